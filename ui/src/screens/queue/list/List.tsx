@@ -1,8 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
-import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
 import { Check, CircleHelp, MessageSquare, ShieldCheck } from 'lucide-react';
-import { memo, useEffect, useRef } from 'react';
+import { memo, useEffect } from 'react';
 
 import type { TicketRow } from '@/api';
 import { useSharedWords } from '@/i18n';
@@ -12,8 +11,7 @@ import { useTicketWords } from '@/tickets/words';
 
 import { useWords } from '../words';
 import type { Placed } from './order';
-
-const ROW_HEIGHT = 60;
+import { ROW_HEIGHT, useViewport } from './viewport';
 
 interface ListProps {
   rows: Placed<TicketRow>[];
@@ -28,28 +26,20 @@ interface ListProps {
 
 export function List({ rows, selected, checked, onOpen, onCheck, onPoint, onEnd }: ListProps) {
   const words = useWords().list;
-  const scroller = useRef<HTMLDivElement>(null);
-  const virtual = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 3,
-  });
-  const items = virtual.getVirtualItems();
-  const nearEnd = (items.at(-1)?.index ?? 0) > rows.length - 15;
+  const { scroller, onScroll, from, to } = useViewport(rows.findIndex((row) => row.id === selected));
+  const nearEnd = to > rows.length - 15;
   useEffect(() => {
     if (nearEnd) onEnd?.();
   }, [nearEnd, onEnd]);
-  const index = rows.findIndex((row) => row.id === selected);
-  useEffect(() => {
-    if (index >= 0) virtual.scrollToIndex(index);
-  }, [index, virtual]);
   return (
-    <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto" onPointerLeave={() => onPoint(undefined)}>
-      <ul aria-label={words.tickets} className="relative" style={{ height: virtual.getTotalSize() }}>
-        {items.map(({ index, start }) => {
-          const row = rows[index];
-          if (!row) return null;
+    <div
+      ref={scroller}
+      className="min-h-0 flex-1 overflow-y-auto"
+      onScroll={onScroll}
+      onPointerLeave={() => onPoint(undefined)}
+    >
+      <ul aria-label={words.tickets} className="relative" style={{ height: rows.length * ROW_HEIGHT }}>
+        {rows.slice(from, to).map((row, place) => {
           const checkable = row.allowed.includes('reassign') && !row.gone;
           const Icon =
             row.status === 'resolved'
@@ -62,7 +52,7 @@ export function List({ rows, selected, checked, onOpen, onCheck, onPoint, onEnd 
           return (
             <li
               key={row.id}
-              style={{ top: start, height: ROW_HEIGHT }}
+              style={{ top: (from + place) * ROW_HEIGHT, height: ROW_HEIGHT }}
               onPointerMove={() => onPoint(row.id)}
               className={clsx(
                 'group absolute inset-x-0 border-b',
