@@ -9,12 +9,11 @@ import { useStore } from '@/store';
 import { FirstRun } from './FirstRun';
 import { ask } from './rust';
 import { ServerCheck } from './ServerCheck';
-import { listenToRust, stage } from './stage';
+import { stage } from './stage';
 import { useWords } from './words';
 
+export { listenToRust } from './stage';
 export { transport } from './transport';
-
-listenToRust();
 
 /** Shows the first-run screen until Rust has something open. */
 export function Frame({ children }: { children: ReactNode }) {
