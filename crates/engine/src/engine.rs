@@ -77,7 +77,12 @@ impl Engine {
         self.knowledge.start().await
     }
 
-    /// Lets writes in flight finish, flushes the traces and gives up the workspace.
+    /// Ends the background work, and sees through the writes and pages that have begun. Any later write is refused.
+    pub async fn wind_down(&self) {
+        self.base.scheduler.stop().await;
+    }
+
+    /// Winds down, flushes the traces and gives up the workspace.
     pub async fn stop(&self) {
         self.base.stop().await;
         self.occupancy.lock().take();

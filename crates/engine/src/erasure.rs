@@ -30,7 +30,7 @@ impl Engine {
             return Err(Error::invalid("user_id: name the customer as your application does in `context.user_id`"));
         }
         let engine = self.clone();
-        self.base.scheduler.finish(async move { engine.erase_everywhere(by, &user_id).await }).await?
+        self.base.scheduler.finish(async move { engine.erase_everywhere(by, &user_id).await })?.await?
     }
 
     async fn erase_everywhere(&self, by: Username, user_id: &str) -> Result<Erasure> {

@@ -29,6 +29,7 @@ pub enum Refusal {
     TooLarge,
     TooMany,
     TooSlow,
+    Unavailable,
 }
 
 impl Error {
@@ -68,6 +69,10 @@ impl Error {
 
     pub fn too_large(message: impl Into<String>) -> Self {
         Self::refused(Refusal::TooLarge, "too_large", message)
+    }
+
+    pub(crate) fn stopping() -> Self {
+        Self::refused(Refusal::Unavailable, "stopping", "the engine is stopping; send the same request again")
     }
 
     /// `doing` completes "could not …".

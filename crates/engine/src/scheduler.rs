@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::store::Tx;
-use crate::{Clock, Result};
+use crate::{Clock, Error, Result};
 
 /// How soon a job notices a row that another process wrote, and how soon a failed run is tried again.
 const RECHECK: Duration = Duration::from_secs(1);
@@ -24,6 +24,8 @@ pub struct Scheduler {
     jobs: Arc<Mutex<Vec<Arc<Job>>>>,
     tasks: TaskTracker,
     stopping: CancellationToken,
+    /// Set once the last task has ended. Nobody would wait for another.
+    has_stopped: Arc<Mutex<bool>>,
 }
 
 /// Wakes a job early, because a deadline nearer than the one it sleeps on may have been written.
@@ -60,7 +62,8 @@ impl Job {
 
 impl Scheduler {
     pub(crate) fn new(clock: Clock) -> Self {
-        Self { clock, jobs: Arc::default(), tasks: TaskTracker::new(), stopping: CancellationToken::new() }
+        let (tasks, stopping) = (TaskTracker::new(), CancellationToken::new());
+        Self { clock, jobs: Arc::default(), tasks, stopping, has_stopped: Arc::default() }
     }
 
     /// Starts a job. `run` does what is due and says when more will be. It is also run when `alarm` rings and once
@@ -112,8 +115,14 @@ impl Scheduler {
     }
 
     /// Starts work that outlives a caller who hangs up, and that the engine waits for when it stops.
-    pub fn finish<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
-        self.tasks.spawn(work)
+    ///
+    /// It is refused once that wait is over, and so never when the caller is itself a task of the scheduler's.
+    pub fn finish<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Result<JoinHandle<T>> {
+        let tracked = match *self.has_stopped.lock() {
+            true => return Err(Error::stopping()),
+            false => self.tasks.track_future(work),
+        };
+        Ok(tokio::spawn(tracked))
     }
 
     /// Cancelled once the engine begins to stop.
@@ -133,7 +142,16 @@ impl Scheduler {
     pub(crate) async fn stop(&self) {
         self.stopping.cancel();
         self.tasks.close();
-        self.tasks.wait().await;
+        while !self.stop_if_idle() {
+            self.tasks.wait().await;
+        }
         self.jobs.lock().clear();
+    }
+
+    /// Under the lock, so that no task starts between the look and the verdict.
+    fn stop_if_idle(&self) -> bool {
+        let mut has_stopped = self.has_stopped.lock();
+        *has_stopped |= self.tasks.is_empty();
+        *has_stopped
     }
 }

@@ -16,6 +16,8 @@ use crate::{api, assets};
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8000));
 /// How long requests in flight have to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(5);
+/// How long a request whose write outlasted that has to give its answer.
+const LAST_WORD: Duration = Duration::from_secs(2);
 
 pub struct Server {
     engine: Arc<Engine>,
@@ -77,6 +79,8 @@ impl Server {
         let answered = self.hosting.stop();
         self.engine.collab.end_waits();
         let _ = tokio::time::timeout(GRACE, answered).await;
+        self.engine.wind_down().await;
+        let _ = tokio::time::timeout(LAST_WORD, self.hosting.stop()).await;
         self.engine.stop().await;
     }
 }

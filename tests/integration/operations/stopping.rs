@@ -1,5 +1,6 @@
 use super::*;
 use crate::app::eventually;
+use crate::tools::shop::ticket_of;
 
 #[tokio::test]
 async fn an_engine_that_stops_finishes_its_write_and_answers_while_another_serves() {
@@ -9,7 +10,9 @@ async fn an_engine_that_stops_finishes_its_write_and_answers_while_another_serve
     let (agent, stopping) = (one.agent("a"), one.engine().base.scheduler.stopping().clone());
     let _stream = one.staff("front1").events(None).await;
     service.hold();
-    let write = agent.reach(json!({ "type": "tool", "action": "shop.refund", "args": { "id": "1", "amount": 5 } }));
+    // A session's step is stored after the write has ended.
+    let args = json!({ "id": "1", "amount": 5 });
+    let write = agent.reach(json!({ "type": "tool", "action": "shop.refund", "args": args, "session_id": "s" }));
     let stop = async {
         service.has_seen(1).await;
         one.stop().await;
@@ -24,4 +27,27 @@ async fn an_engine_that_stops_finishes_its_write_and_answers_while_another_serve
     let (reply, (), ()) = tokio::join!(write, stop, meanwhile);
     assert_eq!(reply["status"], "ok");
     assert_eq!((&refund(&two, 5).await["repeated"], service.count()), (&json!(true), 1));
+}
+
+#[tokio::test]
+async fn a_write_that_comes_too_late_to_be_seen_through_is_refused_and_never_leaves() {
+    let service = Service::counting().await;
+    let mut app = Shop::at(&service.url).open().await;
+    app.engine().wind_down().await;
+    let write = json!({ "type": "tool", "action": "shop.refund", "args": { "id": "1", "amount": 5 } });
+    assert!(app.agent("a").post("/v1/reach", write).await.refused(503).contains("stopping"));
+    assert_eq!(service.count(), 0);
+    app.restart().await;
+    assert_eq!((&refund(&app, 5).await["status"], service.count()), (&json!("ok"), 1));
+}
+
+#[tokio::test]
+async fn an_approval_that_comes_too_late_leaves_its_ticket_undecided() {
+    let service = Service::counting().await;
+    let app = shop(&service.url).start().await;
+    let (ticket, front) = (ticket_of(&refund(&app, 5).await), app.staff("front1"));
+    front.act(&ticket, "claim", json!({})).await.ok();
+    app.engine().wind_down().await;
+    front.act(&ticket, "approve", json!({})).await.refused(503);
+    assert_eq!((&front.ticket(&ticket).await["status"], service.count()), (&json!("claimed"), 0));
 }

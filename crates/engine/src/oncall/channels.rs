@@ -76,7 +76,7 @@ impl OnCall {
         tx.commit().await?;
         // The lane's lease must be given up even if the caller hangs up.
         let outbox = self.outbox.clone();
-        self.base.scheduler.finish(async move { outbox.test(lane, contact).await }).await?
+        self.base.scheduler.finish(async move { outbox.test(lane, contact).await })?.await?
     }
 
     pub(crate) async fn check(&self) -> Result<Vec<Finding>> {

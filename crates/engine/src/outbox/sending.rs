@@ -61,7 +61,7 @@ impl Outbox {
                     Ok(()) => outbox.alarm.ring(),
                     Err(error) => tracing::error!(job = "outbox", "{error}"),
                 }
-            });
+            })?;
         }
         Ok(later.into_iter().map(|(_, at)| at).min())
     }

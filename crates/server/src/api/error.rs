@@ -62,5 +62,6 @@ fn status_of(refusal: Refusal) -> StatusCode {
         Refusal::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Refusal::TooMany => StatusCode::TOO_MANY_REQUESTS,
         Refusal::TooSlow => StatusCode::REQUEST_TIMEOUT,
+        Refusal::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }
 }

@@ -110,9 +110,7 @@ impl<'a> Dialogue<'a> {
         self.tools_given.extend(context.tools.iter().map(|tool| tool.name.clone()));
         let stopping = self.toolbox.engine.base.scheduler.stopping();
         let completion = match stopping.run_until_cancelled(model::ask(self.toolbox, context)).await {
-            None => {
-                return Err(Error::conflict("stopping", "the engine is stopping; send the request again to resume"));
-            }
+            None => return Err(Error::stopping()),
             Some(Err(error)) => return Ok(Some(Trouble::Unreachable(error))),
             Some(Ok(completion)) => completion,
         };

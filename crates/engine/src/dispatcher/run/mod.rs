@@ -41,10 +41,10 @@ impl Engine {
         let toolbox = self.toolbox(agent, Situation { envelope, conversation: Some(conversation) }).await?;
         let turn = toolbox.caller.turn.as_ref().ok_or_else(|| Error::invalid("session_id: a run needs one"))?;
         let floor = self.running.take_floor(&turn.session_key)?;
-        Ok(self.base.scheduler.finish(async move {
+        self.base.scheduler.finish(async move {
             let _floor = floor;
             toolbox.run(watcher).await
-        }))
+        })
     }
 }
 

@@ -55,7 +55,7 @@ impl Engine {
                 }
                 Err(error) => span.fail(&error).await,
             }
-        });
+        })?;
         on_record.await.map_err(|error| Error::failed("record the approval", error))??;
         let _ = tokio::time::timeout(GLANCE, sent).await;
         Ok(())

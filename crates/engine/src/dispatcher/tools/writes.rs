@@ -43,7 +43,7 @@ impl Engine {
                 Err(error) => step.fail(error).await,
             }
             outcome.map(|write| write.map(|write| (write.id != id, write)))
-        });
+        })?;
         let Some((repeated, write)) = work.await?? else {
             let message = "this idempotency_key was used for another call; a new call needs a new key";
             return Ok(ToolReply::faulted(Status::Denied, Fault::new("key_reused", message)));

@@ -57,7 +57,7 @@ impl Tokens {
         let (tokens, secrets, asked_at) = (self.clone(), secrets.clone(), Instant::now());
         // It outlives a call that runs out of time, since the issuer may already have retired the old refresh token.
         let renewal = self.scheduler.finish(async move { tokens.renew(&secrets, asked_at).await });
-        renewal.await.map_err(|panic| our_own(panic.into()))?
+        renewal.map_err(our_own)?.await.map_err(|panic| our_own(panic.into()))?
     }
 
     fn fresh(&self) -> Option<Arc<Proof>> {
