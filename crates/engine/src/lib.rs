@@ -23,6 +23,7 @@ pub mod knowledge;
 pub mod memory;
 pub mod models;
 pub mod oncall;
+mod outage;
 pub mod outbox;
 pub mod platform;
 mod replies;

@@ -1,3 +1,9 @@
+use std::pin::pin;
+use std::time::Duration;
+
+use reach_engine::store::sql;
+use tokio::time::timeout;
+
 use super::*;
 use crate::app::eventually;
 use crate::tools::shop::ticket_of;
@@ -50,4 +56,49 @@ async fn an_approval_that_comes_too_late_leaves_its_ticket_undecided() {
     app.engine().wind_down().await;
     front.act(&ticket, "approve", json!({})).await.refused(503);
     assert_eq!((&front.ticket(&ticket).await["status"], service.count()), (&json!("claimed"), 0));
+}
+
+#[tokio::test]
+async fn an_engine_that_stops_waits_out_its_database_to_record_a_write() {
+    let service = Service::counting().await;
+    let mut app = Shop::at(&service.url).open().await;
+    service.hold();
+    let outage = async {
+        service.has_seen(1).await;
+        wind_down_without("writes", &app, &service).await;
+    };
+    assert_eq!(tokio::join!(refund(&app, 5), outage).0["status"], "ok");
+    app.restart().await;
+    app.jump("1m").await;
+    assert_eq!((&refund(&app, 5).await["status"], service.count()), (&json!("ok"), 1));
+}
+
+#[tokio::test]
+async fn an_engine_that_stops_waits_out_its_database_to_record_a_page() {
+    let pager = Service::counting().await;
+    let secret = format!("whsec_{}", "A".repeat(32));
+    let channel = json!({ "name": "pager", "type": "webhook", "url": pager.url, "secret": secret });
+    let mut app = TestApp::builder().config(json!({ "channels": [channel] })).start().await;
+    pager.hold();
+    app.agent("a").escalate("Hello").await;
+    eventually(async || pager.bodies().pop()).await;
+    wind_down_without("lanes", &app, &pager).await;
+    app.restart().await;
+    let pages = app.staff("super").get("/v1/pages").await.ok();
+    assert_eq!((&pages["items"][0]["state"], pager.bodies().len()), (&json!("delivered"), 1));
+}
+
+/// Lets `service` answer a stopping engine whose database fails, for a while, at every use of `table`.
+async fn wind_down_without(table: &str, app: &TestApp, service: &Service) {
+    let rename = async |from: &str, to: &str| {
+        let mut tx = app.engine().base.store.begin().await.unwrap();
+        sql(format!("ALTER TABLE {from} RENAME TO {to}")).run(&mut tx).await.unwrap();
+        tx.commit().await.unwrap();
+    };
+    rename(table, "missing").await;
+    let mut winding_down = pin!(app.engine().wind_down());
+    service.release();
+    assert!(timeout(Duration::from_millis(500), &mut winding_down).await.is_err(), "it gave up on the outcome");
+    rename("missing", table).await;
+    winding_down.await;
 }

@@ -12,7 +12,7 @@ use super::letter::{Failure, Lane, Letter, Message};
 use super::{DeliveryState, Outbox};
 use crate::config::oncall::Channel;
 use crate::store::{Json, Tx, sql};
-use crate::{Error, Refusal, Result};
+use crate::{Error, Refusal, Result, outage};
 
 impl Outbox {
     /// Sends a test message now. It keeps to the channel's rate like any other.
@@ -85,14 +85,23 @@ impl Outbox {
         let receipts = courier.deliver(messages).await;
         let failures = || receipts.iter().filter_map(|receipt| receipt.outcome.as_ref().err());
         let pause = failures().map(|failure| failure.pause).fold(courier.pause(), Period::max);
-        let lane = String::from(lease.lane.clone());
         let error = failures().next().map(|failure| failure.reason.clone());
         if let Some(error) = &error {
-            tracing::warn!(lane, "a message was not delivered: {error}");
+            tracing::warn!(lane = String::from(lease.lane.clone()), "a message was not delivered: {error}");
         }
+        outage::outlast(|| self.record_round(lease, &receipts, pause, error.clone())).await
+    }
+
+    async fn record_round(
+        &self,
+        lease: &Lease,
+        receipts: &[Receipt<'_>],
+        pause: Period,
+        error: Option<String>,
+    ) -> Result<Attempt> {
         let mut tx = self.base.store.begin().await?;
         let attempt = Attempt { at: self.base.clock.now(), error };
-        for Receipt { messages, outcome } in &receipts {
+        for Receipt { messages, outcome } in receipts {
             match outcome {
                 Ok(()) => self.record_delivery(&mut tx, messages).await?,
                 Err(failure) => record_failure(&mut tx, &lease.lane, messages, failure, attempt.at).await?,
@@ -100,8 +109,11 @@ impl Outbox {
         }
         lease.give_up(&mut tx, attempt.at + pause).await?;
         lanes::note(&mut tx, &lease.lane, &attempt).await?;
-        let pages = messages.iter().filter(|message| !matches!(message.letter, Letter::Test { .. }));
-        self.announce(&mut tx, &lane, pages.map(|message| &message.ticket_id).collect::<BTreeSet<_>>()).await?;
+        let (lane, messages) =
+            (String::from(lease.lane.clone()), receipts.iter().flat_map(|receipt| &receipt.messages));
+        let pages = messages.filter(|message| !matches!(message.letter, Letter::Test { .. }));
+        let tickets: BTreeSet<_> = pages.map(|message| &message.ticket_id).collect();
+        self.announce(&mut tx, &lane, tickets).await?;
         tx.commit().await?;
         Ok(attempt)
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use backon::{ConstantBuilder, Retryable};
 use reach_core::collab::Lock;
 use reach_core::reach::{Fault, Status};
 use reach_core::tickets::{WriteCase, WriteOutcome, WriteQuestion};
@@ -16,12 +15,11 @@ use crate::store::Tx;
 use crate::tools::Admitted;
 use crate::tools::ledger::{Hold, Precedent, Write};
 use crate::traces::Span;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Result, outage};
 
 /// How long a repeat waits for the first one's outcome. A crashed sender is found out sooner.
 const LONGEST_WAIT: Duration = Duration::from_secs(40);
 const LOOK_EVERY: Duration = Duration::from_millis(25);
-const THROUGH_AN_OUTAGE: ConstantBuilder = ConstantBuilder::new().with_delay(Duration::from_secs(1)).with_max_times(30);
 
 impl Engine {
     pub(super) async fn write(
@@ -115,11 +113,7 @@ impl Engine {
 
     pub(super) async fn send(&self, hold: Hold, write: Write, call: &Admitted, span: &mut Span) -> Result<Write> {
         let (state, reply) = self.tools.ledger.under_lease(&hold, self.tools.write(&write, call, span)).await;
-        // Only this engine knows the outcome, and a person must find it out if that is lost.
-        let recording = || self.record_sent(&write.id, state, reply.clone(), span);
-        let may_pass =
-            |error: &Error| matches!(error, Error::Store(_)) && !self.base.scheduler.stopping().is_cancelled();
-        recording.retry(THROUGH_AN_OUTAGE).when(may_pass).await
+        outage::outlast(|| self.record_sent(&write.id, state, reply.clone(), span)).await
     }
 
     async fn record_sent(&self, id: &WriteId, state: WriteState, reply: ToolReply, span: &Span) -> Result<Write> {
