@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 pub use system::interrupted;
-pub(crate) use system::{is_executable, make_executable, sync_folder};
+pub(crate) use system::{is_executable, make_executable, shield_from_ctrl_c, sync_folder};
 
 /// Makes a folder, and any above it that are missing, for their owner's eyes alone.
 pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
@@ -25,6 +25,7 @@ mod system {
     use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
     use std::path::Path;
 
+    use tokio::process::Command;
     use tokio::signal::unix::{SignalKind, signal};
 
     pub fn for_owner_folder(builder: &mut DirBuilder) -> &mut DirBuilder {
@@ -50,13 +51,21 @@ mod system {
         File::open(folder)?.sync_all()
     }
 
-    /// Waits for Ctrl+C, or for the signal by which a service manager asks us to stop.
-    pub async fn interrupted() -> io::Result<()> {
-        let mut terminate = signal(SignalKind::terminate())?;
-        tokio::select! {
-            interrupt = tokio::signal::ctrl_c() => interrupt,
-            _ = terminate.recv() => Ok(()),
+    /// Waits for Ctrl+C, or for the signal by which a service manager asks us to stop. It listens from the call on.
+    pub fn interrupted() -> impl Future<Output = io::Result<()>> {
+        let (interrupt, terminate) = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()));
+        async {
+            let (mut interrupt, mut terminate) = (interrupt?, terminate?);
+            tokio::select! {
+                _ = interrupt.recv() => Ok(()),
+                _ = terminate.recv() => Ok(()),
+            }
         }
+    }
+
+    /// A terminal sends Ctrl+C to the engine's children too, and one may be in the middle of a write.
+    pub fn shield_from_ctrl_c(command: &mut Command) -> &mut Command {
+        command.process_group(0)
     }
 }
 
@@ -66,7 +75,20 @@ mod system {
     use std::io;
     use std::path::Path;
 
-    pub use tokio::signal::ctrl_c as interrupted;
+    use tokio::process::Command;
+
+    pub fn interrupted() -> impl Future<Output = io::Result<()>> {
+        let interrupt = tokio::signal::windows::ctrl_c();
+        async {
+            interrupt?.recv().await;
+            Ok(())
+        }
+    }
+
+    pub fn shield_from_ctrl_c(command: &mut Command) -> &mut Command {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP)
+    }
 
     pub fn for_owner_folder(builder: &mut DirBuilder) -> &mut DirBuilder {
         builder

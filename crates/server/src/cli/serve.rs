@@ -1,5 +1,6 @@
 //! `agent-reach serve`
 
+use std::io;
 use std::net::SocketAddr;
 use std::process::ExitCode;
 
@@ -28,13 +29,16 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self) -> Outcome {
-        let server = Server::start(self.config.open().await?, self.listen).await?;
-        let served = self.serve(&server).await;
+        let engine = self.config.open().await?;
+        // Pages and queued writes leave as soon as the engine starts, so from here on a signal must not kill it.
+        let interrupted = interrupted();
+        let server = Server::start(engine, self.listen).await?;
+        let served = self.serve(&server, interrupted).await;
         server.stop().await;
         served
     }
 
-    async fn serve(self, server: &Server) -> Outcome {
+    async fn serve(self, server: &Server, interrupted: impl Future<Output = io::Result<()>>) -> Outcome {
         if let Some(address) = self.team {
             let address = address.or_else(TeamAddress::suggested);
             server.hosting().open(address.context("this machine is on no network; give --team an address")?).await?;
@@ -52,7 +56,7 @@ impl Serve {
             greeting += &format!("\nOpen the console: {}/#token={}", server.url(), token.expose_secret());
         }
         println!("{greeting}");
-        interrupted().await?;
+        interrupted.await?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -123,7 +123,7 @@ impl Server {
         let program = words.next().unwrap_or_default();
         // Whether a relative path starts from `current_dir` depends on the system.
         let mut command = Command::new(if program.contains('/') { self.folder.join(program) } else { program.into() });
-        command.args(words).current_dir(&self.folder).env_clear();
+        crate::platform::shield_from_ctrl_c(&mut command).args(words).current_dir(&self.folder).env_clear();
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.envs(self.declared.env.iter().map(|(name, value)| (name, value.expose())));
         let started = TokioChildProcess::builder(command).stderr(Stdio::piped()).spawn();
