@@ -137,3 +137,39 @@ async fn a_bots_own_reason_is_shown_under_any_status() {
     app.jump("5s").await;
     assert!(page_after(&app, &ticket, "feishu", 2).await["error"].as_str().unwrap().contains("not a bot's"));
 }
+
+#[tokio::test]
+async fn a_bots_code_is_final_only_if_the_same_message_would_get_it_again() {
+    for (kind, passing, lasting) in [
+        ("dingtalk", &[-1, 410_100][..], &[400_013, 400_101, 400_102, 400_106, 430_101, 430_102, 430_104][..]),
+        ("feishu", &[9499, 11_232], &[19_021, 19_022, 19_024]),
+        ("wecom", &[-1, 45_009], &[93_000]),
+    ] {
+        let bot = Receiver::start().await;
+        let app = TestApp::builder().config(json!({ "channels": [bot.channel(kind)] })).start().await;
+        for code in lasting.iter().chain(passing) {
+            bot.answer_next(1, ResponseTemplate::new(200).set_body_json(json!({ "code": code, "errcode": code })))
+                .await;
+            let ticket = app.agent("a").escalate("Hello").await;
+            let expected = if lasting.contains(code) { "failed" } else { "retrying" };
+            assert_eq!(page_after(&app, &ticket, kind, 1).await["state"], expected, "{kind} {code}");
+            app.staff("front1").act(&ticket, "claim", json!({})).await.ok();
+            app.jump("4s").await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn dingtalk_is_asked_to_mention_no_more_people_than_it_allows() {
+    let (app, bot) = with_dingtalk().await;
+    for number in 10..61 {
+        let name = format!("front{number}");
+        app.hire(&name).await;
+        let contact =
+            if number < 40 { json!({ "dingtalk": name }) } else { json!({ "mobile": format!("138001380{number}") }) };
+        set_contact(&app, &name, contact).await;
+    }
+    app.agent("a").escalate("Hello").await;
+    let at = bot.body(0).await["at"].take();
+    assert_eq!(["atUserIds", "atMobiles"].map(|list| at[list].as_array().unwrap().len()), [30, 20]);
+}

@@ -15,18 +15,29 @@ use crate::replies::short_body;
 
 /// WeCom's limit on a text, in bytes. The others allow more than anyone would read.
 const ROOM: usize = 2048;
+const DINGTALK_MENTIONS: usize = 50;
+/// Feishu takes a body of 20 KB, and this many of the longest ids leave room for the text.
+const FEISHU_MENTIONS: usize = 150;
 
 /// How a bot says that it failed, which it may do under HTTP 200.
 struct Verdict {
     code: &'static str,
     message: &'static str,
-    /// The codes for a wrong address, signature, keyword or IP address. Any other is tried again, since each vendor has
-    /// more codes for "busy" than it documents.
+    /// The codes that the same message would get again. Any other is tried again, since each vendor has more codes for
+    /// "busy" than it documents.
     lasting: &'static [&'static str],
 }
 
 const FEISHU: Verdict = Verdict { code: "code", message: "msg", lasting: &["19001", "19021", "19022", "19024"] };
-const DINGTALK: Verdict = Verdict { code: "errcode", message: "errmsg", lasting: &["300001", "300005", "310000"] };
+const DINGTALK: Verdict = Verdict {
+    code: "errcode",
+    message: "errmsg",
+    lasting: &[
+        "300001", "300005", "310000", "400101", // a wrong token, signature, keyword or IP address
+        "400013", "400102", "400106", // the group or the bot is gone, or the bot is switched off
+        "430101", "430102", "430103", "430104", // its content is refused, and would take later pages down with it
+    ],
+};
 const WECOM: Verdict = Verdict { code: "errcode", message: "errmsg", lasting: &["93000"] };
 
 pub(super) async fn post(http: &Http, bot: &Transport, digest: &Digest<'_>) -> Result<(), Failure> {
@@ -79,7 +90,7 @@ impl Verdict {
 }
 
 fn feishu(request: RequestBuilder, secret: Option<&SecretString>, digest: &Digest<'_>) -> RequestBuilder {
-    let people = digest.handles(|contact| contact.feishu.as_ref());
+    let people = first(FEISHU_MENTIONS, digest.handles(|contact| contact.feishu.as_ref()));
     let text = digest.text(ROOM, defuse) + &mentions(&people, |id| format!(r#"<at user_id="{id}"></at>"#));
     let mut body = json!({ "msg_type": "text", "content": { "text": text } });
     if let Some(secret) = secret {
@@ -91,8 +102,9 @@ fn feishu(request: RequestBuilder, secret: Option<&SecretString>, digest: &Diges
 }
 
 fn dingtalk(request: RequestBuilder, secret: Option<&SecretString>, digest: &Digest<'_>) -> RequestBuilder {
-    let ids = digest.handles(|contact| contact.dingtalk.as_ref());
+    let ids = first(DINGTALK_MENTIONS, digest.handles(|contact| contact.dingtalk.as_ref()));
     let mobiles = digest.handles(|contact| contact.mobile.as_ref().filter(|_| contact.dingtalk.is_none()));
+    let mobiles = first(DINGTALK_MENTIONS - ids.len(), mobiles);
     let text = digest.text(ROOM, defuse) + &mentions(&(&ids | &mobiles), |handle| format!("@{handle}"));
     let at = json!({ "atUserIds": ids, "atMobiles": mobiles, "isAtAll": false });
     let request =
@@ -116,6 +128,10 @@ fn slack(request: RequestBuilder, digest: &Digest<'_>) -> RequestBuilder {
     let text =
         digest.text(ROOM, |line| defuse(line).replace('&', "&amp;")) + &mentions(&people, |id| format!("<@{id}>"));
     request.json(&json!({ "text": text, "unfurl_links": false, "unfurl_media": false }))
+}
+
+fn first(most: usize, handles: BTreeSet<&String>) -> BTreeSet<&String> {
+    handles.into_iter().take(most).collect()
 }
 
 fn mentions(handles: &BTreeSet<&String>, markup: impl Fn(&str) -> String) -> String {
