@@ -48,6 +48,12 @@ impl Selection<'_> {
         having(having(query, "queue", self.filter.queue.as_ref()), "agent", self.filter.agent.as_ref())
     }
 
+    /// Tickets are read a day at a time, so that a long period's rows are never all in memory.
+    fn days(&self) -> impl Iterator<Item = Self> {
+        let days = self.first.iter_days().take_while(|day| *day <= self.last);
+        days.map(|day| Self { first: day, last: day, ..*self })
+    }
+
     /// Where clocks go forward at midnight, the day starts when they have.
     fn start_of(&self, day: NaiveDate) -> Option<Timestamp> {
         let hours = (0..=24).map(|hour| day.and_time(NaiveTime::MIN) + TimeDelta::hours(hour));
@@ -60,15 +66,17 @@ impl Tickets {
         let (selection, config) = (self.selection(staff, filter)?, self.base.config());
         let evidence = self.evidence(&selection).await?;
         let own_threshold = filter.agent.as_ref().and_then(|agent| config.agent(agent)?.confidence_threshold);
-        let replay = Replay {
-            threshold: own_threshold.unwrap_or(config.escalation.confidence_threshold),
-            sample_share: self.sample_share(&self.base.store).await?,
-            samples_waiting: evidence.samples.iter().filter(|(_, verdict)| verdict.is_none()).count() as i64,
-            points: evidence.replay(),
-        };
-        let days = evidence.days(selection.first, selection.last, selection.zone);
+        let threshold = own_threshold.unwrap_or(config.escalation.confidence_threshold);
+        let sample_share = self.sample_share(&self.base.store).await?;
         let agents = config.agents.iter().map(|agent| agent.name.clone()).collect();
-        Ok(Insights { totals: evidence.totals(), days, reasons: evidence.reasons(), replay, agents })
+        let Selection { first, last, zone, .. } = selection;
+        let adding_up = tokio::task::spawn_blocking(move || {
+            let samples_waiting = evidence.samples.iter().filter(|(_, verdict)| verdict.is_none()).count() as i64;
+            let replay = Replay { threshold, sample_share, samples_waiting, points: evidence.replay() };
+            let days = evidence.days(first, last, zone);
+            Insights { totals: evidence.totals(), days, reasons: evidence.reasons(), replay, agents }
+        });
+        Ok(adding_up.await?)
     }
 
     /// One row for each day.
@@ -96,9 +104,8 @@ impl Tickets {
                       confidence verdict headline";
         let select = "SELECT head, confidence, verdict FROM tickets JOIN ticket_digests USING (number)";
         let (period, mut rows) = (self.selection(staff, filter)?, Vec::new());
-        // A day at a time, so that a long period's tickets are never all in memory.
-        for day in period.first.iter_days().take_while(|day| *day <= period.last) {
-            let query = Selection { first: day, last: day, ..period }.narrow(select, "created_at");
+        for day in period.days() {
+            let query = day.narrow(select, "created_at");
             for (Json(ticket), confidence, verdict) in query.push(" ORDER BY number").all(&self.base.store).await? {
                 rows.push(ticket_row(&ticket, confidence, verdict, period.zone));
             }
@@ -139,7 +146,7 @@ impl Tickets {
 
     async fn evidence(&self, selection: &Selection<'_>) -> Result<Evidence> {
         let store = &self.base.store;
-        let tickets =
+        let select =
             "SELECT kind, reason, created_at, claimed_at, resolved_at, breaches, confidence, verdict, sent_unchanged
                        FROM tickets JOIN ticket_digests USING (number)";
         let facts =
@@ -157,13 +164,17 @@ impl Tickets {
                     sent_unchanged,
                 }
             };
+        let mut tickets = Vec::new();
+        for day in selection.days() {
+            tickets.extend(day.narrow(select, "created_at").all(store).await?.into_iter().map(facts));
+        }
         // PostgreSQL sums integers into NUMERIC.
         let answers = "SELECT quarter, CAST(SUM(sent) AS BIGINT), CAST(SUM(saved) AS BIGINT) FROM answer_counts";
         let by_confidence = "SELECT confidence_percent, CAST(SUM(sent) AS BIGINT) FROM answer_counts";
         let by_confidence = selection.narrow(by_confidence, "quarter").push(" GROUP BY confidence_percent");
         let samples = selection.narrow("SELECT confidence, verdict FROM answer_samples", "at").all(store).await?;
         Ok(Evidence {
-            tickets: selection.narrow(tickets, "created_at").all(store).await?.into_iter().map(facts).collect(),
+            tickets,
             answers: selection.narrow(answers, "quarter").push(" GROUP BY quarter").all(store).await?,
             answers_by_confidence: by_confidence.all(store).await?,
             samples: samples.into_iter().map(|(confidence, verdict)| (Score::new(confidence), verdict)).collect(),
