@@ -38,6 +38,11 @@ impl Caller {
         self.user_id.as_deref().filter(|id| self.scope.customer().as_deref() != Some(*id))
     }
 
+    /// `context.customer`: what staff should know of the customer, on a request that has no field for it.
+    pub fn customer_details(&self) -> Map<String, Value> {
+        self.context.get("customer").and_then(Value::as_object).cloned().unwrap_or_default()
+    }
+
     /// A caller that names no user may be serving any.
     pub fn is_for_another_user_than(&self, other: &Self) -> bool {
         self.named_user().zip(other.named_user()).is_some_and(|(one, other)| one != other)

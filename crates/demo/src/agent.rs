@@ -234,7 +234,8 @@ impl Turn<'_> {
     }
 
     async fn call(&self, action: &str, args: Value) -> Result<Value> {
-        self.reach(json!({ "type": "tool", "action": format!("orders.{action}"), "args": args })).await
+        let (action, customer) = (format!("orders.{action}"), json!({ "name": self.conversation.customer }));
+        self.reach(json!({ "type": "tool", "action": action, "args": args, "context": { "customer": customer } })).await
     }
 
     async fn reach(&self, mut request: Value) -> Result<Value> {

@@ -2,8 +2,8 @@ use serde_json::json;
 use wiremock::matchers::method;
 use wiremock::{Mock, ResponseTemplate};
 
-use super::shop::{LIMIT, Shop, call, ended, refund, refund_args};
-use super::{claim, listed, look, standing, ticket_of};
+use super::shop::{LIMIT, Shop, call, ended, in_session, refund, refund_args};
+use super::{claim, listed, look, standing, ticket_of, with};
 use crate::app::key_of;
 
 #[tokio::test]
@@ -128,4 +128,25 @@ async fn an_agent_on_trial_has_every_answer_and_write_reviewed() {
     assert_eq!(call(&app, "shop.cancel", json!({ "id": "1" })).await["status"], "pending");
     let answer = json!({ "type": "answer", "user_query": "Open today?", "draft": "Yes.", "confidence": 1 });
     assert_eq!(app.agent("a").reach(answer).await["reason"], "review_all");
+}
+
+#[tokio::test]
+async fn an_approval_names_the_customer_however_the_application_did() {
+    let shop = Shop::open().await;
+    let app = shop.app().start().await;
+    let name_on = async |reply| look(&app, &ticket_of(&reply)).await["context"]["customer"]["name"].take();
+    let (agent, context) = (app.agent("a"), json!({ "customer_id": "7", "customer": { "name": "Ana" } }));
+    let request = json!({ "type": "tool", "action": "shop.refund", "args": refund_args(1, 100), "context": context });
+    assert_eq!(name_on(agent.reach(request).await).await, "Ana");
+
+    let function = json!({ "name": "shop__refund", "arguments": refund_args(2, 100).to_string() });
+    let request = json!({
+        "tool_call": { "id": "1", "type": "function", "function": function }, "context": { "customer_id": "7" },
+        "conversation": { "user_query": "Refund it", "customer": { "name": "Bo" } },
+    });
+    assert_eq!(name_on(agent.post("/v1/functions/call", request).await.ok()).await, "Bo");
+
+    let answer = json!({ "type": "answer", "user_query": "Hi", "draft": "Hello", "confidence": 1, "customer": { "name": "Cy" } });
+    assert_eq!(agent.reach(with(in_session(), answer)).await["status"], "ok");
+    assert_eq!(name_on(refund(&app, 3, 100).await).await, "Cy");
 }

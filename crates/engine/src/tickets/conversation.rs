@@ -3,6 +3,7 @@
 use reach_core::tickets::{HistoryEvent, Message, Speaker, Ticket, TicketReason, TicketStatus};
 use reach_core::{Caller, TicketId, Timestamp, fingerprint};
 
+use super::opening::CustomerDetails;
 use super::{Inquiry, Tickets, records};
 use crate::store::{Json, Tx, sql};
 use crate::{Error, Result};
@@ -87,6 +88,9 @@ impl Tickets {
         }
         if let Some(answer) = answer {
             sessions.record_in(tx, caller, &Message::new(Speaker::Agent, answer, self.base.clock.now())).await?;
+        }
+        if !context.customer.is_empty() {
+            sessions.record_in(tx, caller, &CustomerDetails(context.customer.clone())).await?;
         }
         sessions.end_turn(tx, turn).await
     }

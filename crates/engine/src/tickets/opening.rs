@@ -6,6 +6,7 @@ use reach_core::tickets::{
 };
 use reach_core::{Caller, Role, SpanId};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::{Tickets, records};
 use crate::Result;
@@ -15,6 +16,14 @@ use crate::store::{Tx, sql};
 
 impl Step for Message {
     const KIND: &'static str = "message";
+}
+
+/// What the application last said of a session's customer.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CustomerDetails(pub Map<String, Value>);
+
+impl Step for CustomerDetails {
+    const KIND: &'static str = "customer";
 }
 
 /// A case that may need a person.
@@ -33,7 +42,11 @@ impl Inquiry {
             caller: caller.clone(),
             queue: config.queue_of(&caller.agent).to_owned(),
             priority: Priority::default(),
-            context: TicketContext { agent_reason: caller.reason.clone(), ..TicketContext::default() },
+            context: TicketContext {
+                agent_reason: caller.reason.clone(),
+                customer: caller.customer_details(),
+                ..TicketContext::default()
+            },
         }
     }
 
@@ -53,9 +66,14 @@ impl Inquiry {
 }
 
 impl Tickets {
-    /// Adds the turn's tool calls, and the conversation unless the application sent its own.
+    /// Adds the turn's tool calls, and the conversation and the customer's details unless the application sent its own.
     pub(super) async fn gather(&self, tx: &mut Tx, Inquiry { caller, context, .. }: &mut Inquiry) -> Result<()> {
         context.tool_calls = self.base.sessions.in_turn(&mut *tx, caller).await?;
+        if context.customer.is_empty()
+            && let Some(CustomerDetails(known)) = self.base.sessions.in_session(&mut *tx, caller).await?.pop()
+        {
+            context.customer = known;
+        }
         let mut said: Vec<Message> = self.base.sessions.in_session(tx, caller).await?;
         let is_the_question = |last: &mut Message| {
             last.role == Speaker::Customer && (context.user_query.is_empty() || last.text == context.user_query)

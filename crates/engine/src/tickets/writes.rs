@@ -23,7 +23,8 @@ impl Tickets {
         if let Some(conversation) = open_conversation(tx, caller).await?
             && !caller.is_for_another_user_than(&conversation.caller)
         {
-            inquiry.context.customer = records::contents(&mut *tx, &conversation).await?.context.customer;
+            let known = records::contents(&mut *tx, &conversation).await?.context.customer;
+            inquiry.context.customer = known.into_iter().chain(inquiry.context.customer).collect();
             (inquiry.queue, inquiry.priority) = (conversation.queue, conversation.priority);
         }
         self.gather(tx, &mut inquiry).await?;

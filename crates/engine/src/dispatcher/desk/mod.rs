@@ -89,7 +89,7 @@ impl Engine {
             draft: request.draft().map(str::to_owned),
             confidence: request.confidence,
             citations: self.knowledge.cite(caller, &request.citations).await?,
-            customer: request.customer.clone(),
+            customer: caller.customer_details().into_iter().chain(request.customer.clone()).collect(),
             ..blank.context
         };
         span.set("user_query", &context.user_query);

@@ -12,6 +12,7 @@ mod situation;
 mod teamwork;
 mod waiting;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use builtin::Builtin;
@@ -91,7 +92,19 @@ impl Toolbox {
         if let Some(reply) = self.is_rehearsal.then(|| self.stand_in(&mut reach)).flatten() {
             return Ok(reply);
         }
-        Ok(ModelReply::of(self.engine.dispatch(&self.caller, self.parent.clone(), reach).await?.outcome))
+        let caller = self.caller_of(&reach);
+        Ok(ModelReply::of(self.engine.dispatch(&caller, self.parent.clone(), reach).await?.outcome))
+    }
+
+    /// A write's ticket should name the customer. Other requests are left alone: a hand-off passes its context on.
+    fn caller_of(&self, reach: &Reach) -> Cow<'_, Caller> {
+        let mut caller = Cow::Borrowed(&self.caller);
+        if let (Reach::Tool(_), Some(AnswerRequest { customer, .. })) = (reach, &self.conversation)
+            && !customer.is_empty()
+        {
+            caller.to_mut().context.entry("customer").or_insert_with(|| customer.clone().into());
+        }
+        caller
     }
 
     /// The caller as if its whole scope were known. Many clients list tools once, and give the scope with each call.
