@@ -9,11 +9,12 @@ use agent_reach::team::{Entrance, Pin};
 use axum::body::{Body, Bytes};
 use http::{Request, Response};
 use parking_lot::Mutex;
+use reach_engine::web;
 use reqwest::redirect;
 use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use url::{Host, Url};
+use url::Url;
 
 use super::{accepted, authorize, get, keychain, read};
 use crate::failure::{Failure, Result};
@@ -161,11 +162,7 @@ fn safe_url(address: &str) -> Result<Url> {
     let malformed = || Failure::new("bad_address", "write the address like https://reach.example.com");
     let parse = |text: &str| Url::parse(text).map_err(|_| malformed());
     let mut url = parse(&if address.contains("://") { address.to_owned() } else { format!("https://{address}") })?;
-    let is_local = match url.host().ok_or_else(malformed)? {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    };
+    let is_local = web::is_local(url.as_str());
     if is_local && !address.contains("://") {
         url = parse(&format!("http://{address}"))?;
     }
