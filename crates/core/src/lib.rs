@@ -5,7 +5,7 @@ pub mod collab;
 pub mod evaluation;
 mod flaw;
 mod id;
-mod json;
+pub mod json;
 pub mod knowledge;
 mod language;
 mod like;
@@ -29,7 +29,7 @@ pub mod traces;
 
 pub use caller::{Authority, Caller, Scope, Turn};
 pub use flaw::Flaw;
-pub use id::{AgentName, SpanId, TicketId, TraceId, Username, WriteId, fingerprint, random_hex};
+pub use id::{AgentName, SpanId, TicketId, TraceId, Username, WriteId, fingerprint, fresh_id, random_hex};
 pub use language::Language;
 pub use like::like_literal;
 pub use listing::{Limit, Listing};

@@ -26,7 +26,6 @@ pub mod oncall;
 mod outage;
 pub mod outbox;
 pub mod platform;
-mod replies;
 pub mod routing;
 mod running;
 pub mod scheduler;

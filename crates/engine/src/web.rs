@@ -1,10 +1,16 @@
 //! What every HTTP client of the engine has in common.
 
+use std::error::Error as _;
 use std::sync::OnceLock;
 
+use chrono::DateTime;
+use reach_core::{Period, Timestamp};
+use reqwest::header::RETRY_AFTER;
 use reqwest::redirect::Policy;
-use reqwest::{Client, ClientBuilder};
+use reqwest::{Client, ClientBuilder, Response};
 use url::{Host, Url};
+
+const LONGEST_REMARK: usize = 16 << 10;
 
 /// Clients for any address. They follow no redirect, which would carry a custom header's key to another host.
 #[derive(Default)]
@@ -37,4 +43,41 @@ pub fn is_local(address: &str) -> bool {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(Host::Domain("localhost")),
     })
+}
+
+/// How long the server asks to be left alone. RFC 9110 allows seconds or a date.
+pub(crate) fn retry_after(response: &Response, now: Timestamp) -> Option<Period> {
+    let text = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let until = || Some(Timestamp::from(DateTime::parse_from_rfc2822(text).ok()?).since(now));
+    text.parse::<u32>().ok().map(|seconds| Period::seconds(seconds.into())).or_else(until)
+}
+
+/// The whole body, unless it is larger than `limit`.
+pub(crate) async fn body_within(response: Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    if response.content_length().is_some_and(|announced| announced > limit as u64) {
+        return Ok(None);
+    }
+    Ok(Some(read_past(response, limit).await?).filter(|body| body.len() <= limit))
+}
+
+/// The start of a body that should only say how a request went.
+pub(crate) async fn short_body(response: Response) -> reqwest::Result<Vec<u8>> {
+    read_past(response, LONGEST_REMARK).await
+}
+
+async fn read_past(mut response: Response, length: usize) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() <= length
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// Why a request failed, without its address, which may hold a secret.
+pub(crate) fn root_cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let root = std::iter::successors(error.source(), |cause| (*cause).source()).last();
+    root.map_or_else(|| error.to_string(), ToString::to_string)
 }

@@ -68,7 +68,18 @@ async fn an_issued_token_is_as_secret_as_a_declared_one() {
 }
 
 #[tokio::test]
-async fn a_short_secret_is_masked_only_as_a_word_and_no_field_is_lost() {
+async fn a_short_secret_is_masked_within_a_word_and_as_a_name() {
+    for secret in ["k3y9", "hunter2", "sk-live", "qWxZk"] {
+        let row = json!({ "echo": format!("Bearer{secret}x"), "usage": { secret: 5 } });
+        let service = Service::answering(200, row).await;
+        let app = Shop::at(&service.url).transport(json!({ "auth": { "type": "bearer", "token": secret } }));
+        let reply = call(&app.open().await, "get", json!({ "id": "1" }), json!({})).await;
+        assert_eq!(reply["result"], json!({ "echo": "Bearer[secret]x", "usage": { "[secret]": 5 } }), "{secret}");
+    }
+}
+
+#[tokio::test]
+async fn a_secret_that_is_a_plain_word_is_masked_only_alone_and_no_field_is_lost() {
     let row = json!({ "user_id": 1, "role": "user", "test": "latest", "echo": "key%3Dtest, test" });
     let service = Service::answering(200, row).await;
     let app = Shop::at(&service.url).transport(json!({ "headers": { "X-Auth-Type": "user", "X-Key": "test" } }));

@@ -156,6 +156,14 @@ async fn a_refusal_under_http_200_is_never_recorded_as_done() {
 }
 
 #[tokio::test]
+async fn a_write_whose_answer_lacks_the_success_field_goes_to_a_person() {
+    let service = Service::answering(200, json!({ "error": "sign in first" })).await;
+    let app = Shop::at(&service.url).transport(json!({ "success": { "field": "code", "equals": 0 } })).open().await;
+    assert_eq!(verdict(&refund(&app, 1).await), "unknown unclear_answer");
+    assert_eq!(get(&app, 1).await["result"]["error"], "sign in first");
+}
+
+#[tokio::test]
 async fn a_repeat_says_how_old_its_result_is_and_any_new_key_runs_again() {
     let service = Service::counting().await;
     let app = Shop::at(&service.url).builder().at("2025-03-05T01:14:00Z").start().await;

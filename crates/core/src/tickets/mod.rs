@@ -33,6 +33,3 @@ pub use timer::{Timer, TimerKind};
 pub use view::{OnCallNow, PathStep, StaffLoad, TicketCounts, TicketRow, TicketView, TierCounts};
 pub use words::fold;
 pub use write::{WriteCase, WriteDecision, WriteOutcome, WriteQuestion};
-
-pub use crate::id::fresh_id;
-pub use crate::json::texts_in;

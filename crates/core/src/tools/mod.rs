@@ -26,5 +26,3 @@ pub use result::{Omission, ResultPolicy, Returns, Shaped, Truncation, as_data};
 pub use scope::withhold;
 pub use signature::{Arguments, Signature};
 pub use success::{Success, Verdict};
-
-pub use crate::json::{plain_text, unmangle};

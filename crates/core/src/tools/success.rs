@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::json::plain_text;
 
-/// What an answer holds when the call succeeded. An answer without the field is judged by its HTTP status.
+/// What an answer holds when the call succeeded. The outcome of a write whose answer lacks the field is unknown.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Success {
@@ -19,7 +19,7 @@ pub struct Success {
 pub enum Verdict {
     Accepted,
     Refused,
-    /// It reads like a refusal, but some services mean success by it.
+    /// It could be either.
     Doubtful,
 }
 
@@ -27,6 +27,8 @@ impl Success {
     pub fn judge(&self, answer: &Value) -> Verdict {
         match self.field.split('.').try_fold(answer, |value, name| value.get(name)) {
             Some(found) if plain_text(found) != plain_text(&self.equals) => Verdict::Refused,
+            // Such as a gateway's own page. An empty body has only its status to go by.
+            None if !answer.is_null() => Verdict::Doubtful,
             _ => Verdict::Accepted,
         }
     }

@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use chrono::{NaiveDate, NaiveDateTime};
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use sqlx::error::BoxDynError;

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use bytes::Buf;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use rust_decimal::Decimal;
 use serde::Serialize;
 use serde_json::Value;

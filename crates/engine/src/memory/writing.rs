@@ -1,8 +1,8 @@
 //! Adds to a task's tree, and puts sessions and tickets on the task.
 
+use reach_core::json::plain_text;
 use reach_core::memory::{NoteId, NoteKind, Task, TaskKey, Words};
 use reach_core::tickets::Speaker;
-use reach_core::tools::plain_text;
 use reach_core::{Caller, TicketId};
 use serde_json::Value;
 

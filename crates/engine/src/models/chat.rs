@@ -1,6 +1,6 @@
 //! The chat model, over the OpenAI chat completions API.
 
-use reach_core::tools::{plain_text, unmangle};
+use reach_core::json::{plain_text, unmangle};
 use reach_core::{Period, SpanId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

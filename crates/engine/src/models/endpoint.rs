@@ -1,6 +1,5 @@
 //! Calls to a service that speaks JSON. No failure repeats its address, which may hold a secret.
 
-use std::error::Error as _;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -11,8 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use crate::replies::retry_after;
-use crate::web::Clients;
+use crate::web::{Clients, body_within, retry_after, root_cause, short_body};
 use crate::{Clock, Error, Result};
 
 const LARGEST_REPLY: usize = 32 << 20;
@@ -59,7 +57,7 @@ impl Endpoint<'_> {
                 return Ok(response);
             }
             let asked = retry_after(&response, Clock::system().now()).unwrap_or_default().duration();
-            let said = response.text().await.unwrap_or_default();
+            let said = String::from_utf8_lossy_owned(short_body(response).await.unwrap_or_default());
             let key = self.api_key.map(ExposeSecret::expose_secret).filter(|key| !key.is_empty());
             let said = key.map_or_else(|| said.clone(), |key| said.replace(key, "…"));
             let said: String = said.chars().take(LONGEST_COMPLAINT).collect();
@@ -77,22 +75,15 @@ impl Endpoint<'_> {
 }
 
 pub(crate) async fn json_reply<T: DeserializeOwned>(sent: reqwest::Result<Response>) -> Result<T> {
-    let mut response = sent.map_err(unreachable)?;
+    let response = sent.map_err(unreachable)?;
     if !response.status().is_success() {
         return Err(Error::Failed(format!("it answered HTTP {}", response.status())));
     }
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-        body.extend(chunk);
-        if body.len() > LARGEST_REPLY {
-            return Err(Error::Failed(format!("its reply is larger than {} MB", LARGEST_REPLY >> 20)));
-        }
-    }
+    let too_large = || Error::Failed(format!("its reply is larger than {} MB", LARGEST_REPLY >> 20));
+    let body = body_within(response, LARGEST_REPLY).await.map_err(unreachable)?.ok_or_else(too_large)?;
     serde_json::from_slice(&body).map_err(|error| Error::failed("read its reply", error))
 }
 
 pub(super) fn unreachable(error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-    Error::Failed(format!("could not reach it: {}", cause.map_or_else(|| error.to_string(), ToString::to_string)))
+    Error::Failed(format!("could not reach it: {}", root_cause(error)))
 }

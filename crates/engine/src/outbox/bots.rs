@@ -11,7 +11,7 @@ use super::http::{Http, refusal};
 use super::letter::Failure;
 use super::webhook::sign;
 use crate::config::oncall::Transport;
-use crate::replies::short_body;
+use crate::web::short_body;
 
 /// WeCom's limit on a text, in bytes. The others allow more than anyone would read.
 const ROOM: usize = 2048;

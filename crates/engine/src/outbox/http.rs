@@ -1,16 +1,12 @@
 //! The HTTP client of bots and webhooks. An address is a secret, so no failure repeats it.
 
-use std::error::Error as _;
-use std::iter::successors;
-
 use reach_core::{Period, Timestamp};
 use reqwest::{RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::letter::Failure;
-use crate::replies::retry_after;
-use crate::web::Clients;
+use crate::web::{Clients, retry_after, root_cause};
 
 const LONGEST_PAUSE: Period = Period::minutes(10);
 
@@ -33,9 +29,7 @@ impl Http {
 
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        let error = error.without_url();
-        let cause = successors(error.source(), |cause| (*cause).source()).last();
-        Self::passing(format!("could not reach it: {}", cause.map_or_else(|| error.to_string(), ToString::to_string)))
+        Self::passing(format!("could not reach it: {}", root_cause(error)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use parking_lot::RwLock;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reach_search::{Fit, Index, Meaning, Query};
 use regex::Regex;
 use serde_json::Value;

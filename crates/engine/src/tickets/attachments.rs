@@ -1,7 +1,7 @@
 //! The files of customers and staff.
 
-use reach_core::tickets::{Attachment, AttachmentId, TicketContext, Upload, fresh_id};
-use reach_core::{Caller, Period, Permission, TicketId, Timestamp};
+use reach_core::tickets::{Attachment, AttachmentId, TicketContext, Upload};
+use reach_core::{Caller, Period, Permission, TicketId, Timestamp, fresh_id};
 
 use super::viewing::check_reader;
 use super::{Tickets, records};

@@ -2,9 +2,9 @@
 
 use reach_core::tickets::{
     Contents, Life, Message, Priority, Speaker, Ticket, TicketContext, TicketKind, TicketReason, WriteCase,
-    WriteQuestion, fresh_id, headline,
+    WriteQuestion, headline,
 };
-use reach_core::{Caller, Role, SpanId};
+use reach_core::{Caller, Role, SpanId, fresh_id};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

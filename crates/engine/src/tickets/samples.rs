@@ -1,10 +1,10 @@
 //! Answers that went out with no ticket. All are counted, and a share is kept for staff to judge afterwards.
 
 use reach_core::knowledge::Citation;
+use reach_core::tickets::Verdict;
 use reach_core::tickets::insights::percent;
-use reach_core::tickets::{Verdict, fresh_id};
 use reach_core::traces::AuditEntry;
-use reach_core::{AgentName, Limit, Listing, Period, Permission, Score, Staff, Timestamp, TraceId, id};
+use reach_core::{AgentName, Limit, Listing, Period, Permission, Score, Staff, Timestamp, TraceId, fresh_id, id};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;

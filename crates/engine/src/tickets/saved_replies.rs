@@ -1,8 +1,8 @@
 //! Replies that the team keeps ready.
 
-use reach_core::tickets::{check_text, fresh_id};
+use reach_core::tickets::check_text;
 use reach_core::traces::AuditEntry;
-use reach_core::{Permission, Staff, Timestamp, Username, id};
+use reach_core::{Permission, Staff, Timestamp, Username, fresh_id, id};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;

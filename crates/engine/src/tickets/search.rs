@@ -1,7 +1,8 @@
 //! Finds tickets by their words. It matches substrings, so Chinese needs no segmenting and part of an order number is enough.
 
+use reach_core::json::texts_in;
 use reach_core::like_literal;
-use reach_core::tickets::{Contents, Ticket, fold, texts_in};
+use reach_core::tickets::{Contents, Ticket, fold};
 
 use crate::store::Query;
 use crate::{Error, Result};

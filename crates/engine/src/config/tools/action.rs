@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
-use reach_core::tools::{ActionKind, Approval, Params, ResultPolicy, Returns, Signature, plain_text};
+use reach_core::json::plain_text;
+use reach_core::tools::{ActionKind, Approval, Params, ResultPolicy, Returns, Signature};
 use reach_core::{Period, did_you_mean};
 use regex::Captures;
 use schemars::JsonSchema;

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use reach_core::tools::{ActionKind, plain_text};
+use reach_core::json::plain_text;
+use reach_core::tools::ActionKind;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::de::Error as _;

@@ -2,9 +2,9 @@
 
 use reach_core::Caller;
 use reach_core::collab::Handoff;
+use reach_core::json::plain_text;
 use reach_core::memory::NoteKind;
 use reach_core::personal::shorten;
-use reach_core::tools::plain_text;
 
 use crate::collab::Passed;
 use crate::store::Tx;

@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use reach_core::collab::{Assignment, HandoffState, PipelineRun, RunId, RunState, Step, Work};
+use reach_core::json::texts_in;
 use reach_core::memory::Task;
 use reach_core::reach::{Fault, Outcome, Reach, Status};
 use reach_core::review::objection;
-use reach_core::tickets::texts_in;
 use reach_core::tools::{ToolReply, ToolRequest, WriteState};
 use reach_core::{Caller, Language, Period, Timestamp, WriteId};
 use serde_json::Value;

@@ -7,7 +7,8 @@ mod trouble;
 use std::collections::HashSet;
 
 use reach_core::TicketId;
-use reach_core::tools::{canonical, unmangle};
+use reach_core::json::unmangle;
+use reach_core::tools::canonical;
 use serde_json::Value;
 use transcript::Transcript;
 pub(super) use trouble::Trouble;

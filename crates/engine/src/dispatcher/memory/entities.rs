@@ -1,7 +1,8 @@
 //! Derives a session's entities from its steps.
 
+use reach_core::json::unmangle;
 use reach_core::reach::Status;
-use reach_core::tools::{Entities, PastCall, ToolCall, unmangle};
+use reach_core::tools::{Entities, PastCall, ToolCall};
 use reach_core::{Caller, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

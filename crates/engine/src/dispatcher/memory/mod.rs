@@ -5,9 +5,10 @@ mod leaves;
 mod staff;
 
 pub(super) use leaves::Occurrence;
+use reach_core::json::texts_in;
 use reach_core::memory::{MemoryOp, MemoryReply, MemoryRequest, Task, TaskId, TaskState};
 use reach_core::review::Breach;
-use reach_core::tickets::{check_text, texts_in};
+use reach_core::tickets::check_text;
 use reach_core::{Authority, Caller, Limit};
 
 use super::identifier;

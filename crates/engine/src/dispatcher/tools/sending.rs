@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use reach_core::json::texts_in;
 use reach_core::reach::{Fault, Status};
 use reach_core::review::objection;
-use reach_core::tickets::texts_in;
 use reach_core::tools::ToolReply;
 use reach_core::traces::SpanKind;
 use reach_core::{Caller, Language, Limit, Listing, Period, Permission, Staff, Timestamp};

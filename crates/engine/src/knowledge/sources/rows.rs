@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reach_core::{Period, Timestamp, fingerprint};
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};

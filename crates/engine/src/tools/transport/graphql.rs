@@ -1,6 +1,6 @@
 //! GraphQL over HTTP. Arguments travel as variables, never in the query's text.
 
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use serde_json::{Map, Value, json};
 

@@ -1,6 +1,6 @@
 //! JSON-RPC 2.0 over HTTP.
 
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 

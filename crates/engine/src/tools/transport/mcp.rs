@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ErrorCode, ProtocolVersion, Tool};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};

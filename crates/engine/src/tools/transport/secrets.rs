@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use arc_swap::ArcSwap;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use regex::{Captures, Regex};
-
 use serde_json::Value;
 
 pub const MASK: &str = "[secret]";
 /// Anything shorter would match ordinary text.
 const SHORTEST: usize = 4;
-/// A shorter one may be part of an ordinary word, as `test` is of `latest`.
+/// A word or a number that is shorter may be part of an ordinary one, as `test` is of `latest`. Masking it there would
+/// spoil the result, and give the secret away.
 const SHORTEST_UNMISTAKABLE: usize = 12;
 /// Tokens are remembered for a while after they are replaced, since a call in flight may still echo one.
 const MOST_ISSUED: usize = 8;
@@ -77,7 +77,15 @@ fn spellings(secret: &str) -> Option<Secret> {
     };
     let pattern: String = secret.chars().map(spell).collect();
     let spellings = Regex::new(&pattern).or_else(|_| Regex::new(&regex::escape(secret))).ok()?;
-    Some(Secret { spellings, is_unmistakable: secret.len() >= SHORTEST_UNMISTAKABLE })
+    Some(Secret { spellings, is_unmistakable: secret.len() >= SHORTEST_UNMISTAKABLE || !is_word_or_number(secret) })
+}
+
+/// Such as `test`, `Test`, `TEST` or `2024`.
+fn is_word_or_number(text: &str) -> bool {
+    let (all, rest) = (text.as_bytes(), &text.as_bytes()[1..]);
+    all.iter().all(u8::is_ascii_digit)
+        || all.iter().all(u8::is_ascii_uppercase)
+        || all[0].is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase)
 }
 
 fn masked(secrets: &[&Secret], text: &str) -> Option<String> {

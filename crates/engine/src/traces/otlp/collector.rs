@@ -17,12 +17,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Encoding, request_of};
 use crate::config::traces::Collector;
-use crate::replies::{retry_after, short_body};
 use crate::scheduler::{Alarm, Scheduler};
 use crate::store::sql;
 use crate::traces::block::Shelf;
 use crate::traces::{Traces, lines};
-use crate::web::Clients;
+use crate::web::{Clients, retry_after, short_body};
 use crate::{Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(10);

@@ -1,7 +1,7 @@
 //! OTLP's JSON encoding.
 
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use serde_json::{Map, Value};
 
 use super::malformed;

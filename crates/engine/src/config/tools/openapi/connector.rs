@@ -29,7 +29,7 @@ impl Description {
         let server = &self.document.0["servers"][0];
         let url = server["url"].as_str().filter(|url| url.contains("://"))?.to_owned();
         let fill = |url: String, (name, variable): (&String, &Value)| {
-            url.replace(&format!("{{{name}}}"), &reach_core::tools::plain_text(&variable["default"]))
+            url.replace(&format!("{{{name}}}"), &reach_core::json::plain_text(&variable["default"]))
         };
         Some(entries(&server["variables"]).fold(url, fill)).filter(|url| is_literal(url))
     }

@@ -48,7 +48,7 @@ impl Description {
 
     /// Fails with a place in the document, and what is wrong there.
     fn of(document: Document) -> Result<Self, (String, String)> {
-        let version = reach_core::tools::plain_text(&document.0["openapi"]);
+        let version = reach_core::json::plain_text(&document.0["openapi"]);
         if !["3.0", "3.1", "3.2"].iter().any(|known| version.starts_with(known)) {
             return Err((
                 "openapi".into(),

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use indexmap::IndexMap;
 use moka::sync::Cache;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reach_documents::{LARGEST_FILE, Sheet, Unreadable};
 use regex::Captures;
 use serde_json::{Map, Value};

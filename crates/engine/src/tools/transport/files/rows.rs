@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use chrono::NaiveDate;
 use indexmap::IndexMap;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reach_documents::Sheet;
 use regex::Regex;
 use rust_decimal::Decimal;

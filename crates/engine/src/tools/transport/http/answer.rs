@@ -1,20 +1,20 @@
 //! Reads an HTTP response, within limits, as a result or as a failure.
 
-use std::error::Error as _;
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
 use mime::Mime;
-use reach_core::tools::{Success, Verdict, plain_text};
+use reach_core::json::plain_text;
+use reach_core::tools::{Success, Verdict};
 use reach_core::{Period, Timestamp};
 use regex::Regex;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, LINK};
 use serde_json::Value;
 
-use crate::replies::retry_after;
 use crate::tools::transport::secrets::Secrets;
 use crate::tools::transport::{Cause, Failure};
+use crate::web::{body_within, retry_after, root_cause};
 
 /// serde_json reads 128 levels, and a result must still fit inside a ticket or a span.
 const DEEPEST: usize = 64;
@@ -28,7 +28,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// Fails if the body takes back what the status said. Without `success`, a read is left for the model to judge.
+    /// Fails if the body takes back what the status said. A read that is in doubt is left for the model to judge.
     pub(super) fn unless_refusal(self, success: Option<&Success>, is_write: bool) -> Result<Self, Failure> {
         let verdict = match success {
             Some(success) => success.judge(&self.content),
@@ -38,6 +38,10 @@ impl Answer {
         let (cause, code, what) = match verdict {
             Verdict::Accepted => return Ok(self),
             Verdict::Refused => (Cause::Refused, "refused", "the service refused"),
+            Verdict::Doubtful if !is_write => return Ok(self),
+            Verdict::Doubtful if success.is_some() => {
+                (Cause::Uncertain, "unclear_answer", "the answer lacks the field that `success` names")
+            }
             Verdict::Doubtful => (
                 Cause::Uncertain,
                 "unclear_answer",
@@ -87,20 +91,10 @@ pub async fn read(
 }
 
 /// The body as JSON, or else as text. It is not yet scrubbed.
-pub async fn content(mut response: Response, limit: usize, secrets: &Secrets) -> Result<Value, Failure> {
+pub async fn content(response: Response, limit: usize, secrets: &Secrets) -> Result<Value, Failure> {
     let too_large = || unreadable("too_large", format!("the answer is larger than {} MB", limit >> 20));
-    let announced = response.content_length().unwrap_or(0);
-    if announced > limit as u64 {
-        return Err(too_large());
-    }
     let media: Option<Mime> = response.headers().get(CONTENT_TYPE).and_then(|media| media.to_str().ok()?.parse().ok());
-    let mut bytes = Vec::with_capacity(announced as usize);
-    while let Some(chunk) = response.chunk().await.map_err(|error| broken(error, secrets))? {
-        if bytes.len() + chunk.len() > limit {
-            return Err(too_large());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
+    let bytes = body_within(response, limit).await.map_err(|error| broken(error, secrets))?.ok_or_else(too_large)?;
     let charset =
         media.as_ref().and_then(|media| Encoding::for_label(media.get_param(mime::CHARSET)?.as_ref().as_bytes()));
     let (text, encoding, is_malformed) = charset.unwrap_or(UTF_8).decode(&bytes);
@@ -144,10 +138,9 @@ fn is_within(value: &Value, depth: usize) -> bool {
 
 /// A request that got no whole answer.
 pub fn broken(error: reqwest::Error, secrets: &Secrets) -> Failure {
-    let error = error.without_url();
-    let root = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-    let detail = secrets.scrubbed(root.map_or_else(|| error.to_string(), ToString::to_string));
-    if error.is_connect() || error.is_builder() {
+    let never_left = error.is_connect() || error.is_builder();
+    let detail = secrets.scrubbed(root_cause(error));
+    if never_left {
         Failure::new(Cause::Unreachable, "unreachable", format!("could not connect to the service: {detail}"))
     } else {
         Failure::new(Cause::Uncertain, "connection_lost", format!("the service gave no whole answer: {detail}"))

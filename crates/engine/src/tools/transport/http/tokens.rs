@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
 use reach_core::Period;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder};
 use serde_json::{Map, Value};

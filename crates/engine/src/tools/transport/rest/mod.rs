@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use async_trait::async_trait;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use regex::Captures;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, Request};

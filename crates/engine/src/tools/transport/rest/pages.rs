@@ -1,6 +1,6 @@
 //! Gathers every page of a list. It gives all the rows or fails, since some would pass for all.
 
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::Request;
 use serde_json::{Map, Value};
 use url::Url;

@@ -1,7 +1,7 @@
 //! XML-RPC, with the common extensions `nil` and `i8`.
 
 use chrono::NaiveDateTime;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! SOAP 1.1 and 1.2: arguments become elements, and the answer's elements become JSON.
 
 use indexmap::IndexMap;
-use reach_core::tools::plain_text;
+use reach_core::json::plain_text;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use serde_json::{Map, Value};
 
