@@ -1,10 +1,13 @@
 //! JSON as text, and as typed fields.
 
 mod mangled;
+mod rendered;
 
 use std::borrow::Cow;
 
 pub use mangled::unmangle;
+pub use rendered::Rendered;
+pub(crate) use rendered::parsed;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 

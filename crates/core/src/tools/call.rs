@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::Truncation;
 use crate::collab::Lock;
+use crate::json::Rendered;
 use crate::status::{Fault, Status};
 use crate::{TicketId, Timestamp, WriteId};
 
@@ -30,7 +31,8 @@ pub struct ToolReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub args: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub result: Option<Rendered>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,6 +94,10 @@ impl ToolReply {
 
     pub fn noting(status: Status, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..Self::new(status) }
+    }
+
+    pub fn result_value(&self) -> Option<Value> {
+        self.result.as_ref().map(Rendered::value)
     }
 
     pub fn code(&self) -> Option<String> {

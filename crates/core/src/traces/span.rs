@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::label;
+use crate::json::parsed;
 use crate::status::Status;
 use crate::{AgentName, Caller, SpanId, Timestamp, TraceId, Username};
 
@@ -165,9 +166,4 @@ pub enum Mark {
     /// It gave the outcome of an earlier write.
     Repeated,
     DryRun,
-}
-
-/// JSON nested too deep to parse is given as its text.
-fn parsed(json: &RawValue) -> Value {
-    serde_json::from_str(json.get()).unwrap_or_else(|_| json.get().into())
 }

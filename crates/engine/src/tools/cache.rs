@@ -13,8 +13,8 @@ use crate::Result;
 use crate::store::{Setting, Tx};
 
 const CAPACITY_BYTES: u64 = 4 << 20;
-/// What an entry takes up besides its reply.
-const ENTRY_BYTES: usize = 400;
+/// What an entry takes up besides the texts of its result.
+const ENTRY_BYTES: usize = 800;
 /// How many writes each connector has had, by which engines that share a database learn of each other's.
 const WRITE_COUNTS: Setting<BTreeMap<String, u64>> = Setting::named("write_counts");
 
@@ -26,8 +26,7 @@ pub struct Cache {
 }
 
 struct Entry {
-    /// As JSON, which is a tenth the size of the parsed tree.
-    reply: Box<str>,
+    reply: ToolReply,
     generation: u64,
     expires_at: Timestamp,
 }
@@ -40,12 +39,19 @@ pub struct Slot<'a> {
     life: Period,
 }
 
+impl Entry {
+    fn size(&self) -> usize {
+        let ToolReply { result, text, .. } = &self.reply;
+        ENTRY_BYTES + result.as_ref().map_or(0, |result| result.as_str().len()) + text.as_ref().map_or(0, String::len)
+    }
+}
+
 impl Cache {
     pub fn new() -> Self {
         let entries = moka::sync::Cache::builder()
             .max_capacity(CAPACITY_BYTES)
             .eviction_policy(moka::policy::EvictionPolicy::lru())
-            .weigher(|_, entry: &Arc<Entry>| (ENTRY_BYTES + entry.reply.len()).try_into().unwrap_or(u32::MAX));
+            .weigher(|_, entry: &Arc<Entry>| entry.size().try_into().unwrap_or(u32::MAX));
         Self { entries: entries.build(), generation: AtomicU64::new(0), known_write_count: AtomicU64::new(0) }
     }
 
@@ -90,14 +96,11 @@ impl Slot<'_> {
     pub fn get(&self, now: Timestamp) -> Option<ToolReply> {
         let entry = self.cache.entries.get(&self.key)?;
         let is_fresh = entry.generation == self.generation && now < entry.expires_at;
-        let reply: ToolReply = serde_json::from_str(is_fresh.then_some(&entry.reply)?).ok()?;
-        // A result of `null` reads back as none.
-        Some(ToolReply { cached: true, result: Some(reply.result.unwrap_or_default()), ..reply })
+        is_fresh.then(|| ToolReply { cached: true, ..entry.reply.clone() })
     }
 
     pub fn put(self, reply: &ToolReply, now: Timestamp) {
         let Self { cache, key, generation, life } = self;
-        let reply = serde_json::to_string(reply).expect("a reply is plain data").into();
-        cache.entries.insert(key, Arc::new(Entry { reply, generation, expires_at: now + life }));
+        cache.entries.insert(key, Arc::new(Entry { reply: reply.clone(), generation, expires_at: now + life }));
     }
 }

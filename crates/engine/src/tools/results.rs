@@ -1,5 +1,6 @@
 //! The stages after the service answers: our names, the scope, trimming, and a handle for what was cut.
 
+use reach_core::json::Rendered;
 use reach_core::reach::{Fault, Status};
 use reach_core::tools::{Shaped, ToolReply, Truncation, withhold};
 use reach_core::{Caller, Period, fingerprint, random_hex};
@@ -20,8 +21,17 @@ impl Tools {
         raw: Value,
         span: &mut Span,
     ) -> Result<ToolReply> {
+        let answer = Rendered::of(&raw);
+        let reply = self.shape(caller, call, raw).await;
+        let result = reply.as_ref().ok().and_then(|reply| reply.result.as_ref());
+        if result.is_none_or(|result| result.as_str() != answer.as_str()) {
+            span.set("raw_result", &answer);
+        }
+        reply
+    }
+
+    async fn shape(&self, caller: &Caller, call: &Admitted, raw: Value) -> Result<ToolReply> {
         let (config, policy) = (&call.action.config, &call.action.config.result_policy);
-        span.set("raw_result", &raw);
         if raw.is_string() && policy.trims(config.returns.as_ref()) {
             let fault = Fault::new("no_fields", "the answer is text, so it cannot be trimmed to the action's fields");
             return Ok(ToolReply::faulted(Status::Error, fault));
@@ -41,7 +51,7 @@ impl Tools {
             None => None,
         };
         let text = policy.text(&call.action.name, &result);
-        Ok(ToolReply { result: Some(result), truncated, text, ..ToolReply::new(Status::Ok) })
+        Ok(ToolReply { result: Some(Rendered::of(&result)), truncated, text, ..ToolReply::new(Status::Ok) })
     }
 
     async fn keep(&self, caller: &Caller, result: &Value) -> Result<String> {

@@ -45,7 +45,7 @@ impl Call {
             engine.dispatch(&caller, None, Reach::Tool(request)).await
         });
         let reply = reply.await?;
-        println!("{}", serde_json::to_string_pretty(&reply)?);
+        println!("{:#}", serde_json::to_value(&reply)?);
         let succeeded = matches!(reply.outcome.status(), Status::Ok | Status::Pending);
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

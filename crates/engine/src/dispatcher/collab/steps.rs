@@ -163,7 +163,7 @@ impl Engine {
         Ok(match (on_record().await?, outcome) {
             (Some(write), _) => self.progress_of(write),
             (None, Outcome::Tool(reply)) => match (reply.status, reply.write_id.clone()) {
-                (Status::Ok, _) => Progress::Done(reply.result.unwrap_or_default()),
+                (Status::Ok, _) => Progress::Done(reply.result_value().unwrap_or_default()),
                 (Status::Locked, _) => self.look_again(),
                 (Status::Pending | Status::Unknown, Some(earlier)) => Progress::Repeats(earlier),
                 _ => Progress::Failed(fault_of(reply)),
@@ -187,7 +187,7 @@ impl Engine {
 
     fn progress_of(&self, write: Write) -> Progress {
         match (write.state, write.ticket_id) {
-            (WriteState::Done, _) => Progress::Done(write.reply.result.unwrap_or_default()),
+            (WriteState::Done, _) => Progress::Done(write.reply.result_value().unwrap_or_default()),
             (WriteState::Pending | WriteState::Unknown, Some(ticket)) => Progress::Waiting(Next::AfterTicket(ticket)),
             (WriteState::Pending | WriteState::Unknown | WriteState::Sending, _) => self.look_again(),
             (WriteState::Rejected | WriteState::Refused | WriteState::Void, _) => Progress::Void(fault_of(write.reply)),

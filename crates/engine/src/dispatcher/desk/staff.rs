@@ -74,7 +74,7 @@ impl Engine {
                 action,
                 status: answered.status,
                 args: answered.args.clone().unwrap_or(args),
-                result: answered.result.clone(),
+                result: answered.result_value(),
                 problem: answered.problem().map(str::to_owned),
                 code: answered.code(),
                 dry_run: false,

@@ -38,8 +38,8 @@ impl Engine {
         let mut tx = self.base.store.begin().await?;
         let ticket = match (what, outcome) {
             (Occurrence::Call { action }, Outcome::Tool(reply)) => {
-                if let Some(result) = reply.result.as_ref().filter(|_| !reply.repeated) {
-                    memory.note_result(&mut tx, caller, &task, &action, result).await?;
+                if let Some(result) = reply.result_value().filter(|_| !reply.repeated) {
+                    memory.note_result(&mut tx, caller, &task, &action, &result).await?;
                 }
                 reply.ticket_id.as_ref()
             }

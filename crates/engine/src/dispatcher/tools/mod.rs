@@ -64,7 +64,7 @@ impl Engine {
                 action,
                 status: reply.status,
                 args: reply.args.clone().unwrap_or(as_sent),
-                result: reply.result.clone(),
+                result: reply.result_value(),
                 problem: reply.problem().map(str::to_owned),
                 code: reply.code(),
                 dry_run,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use reach_core::json::Rendered;
 use reach_core::json::texts_in;
 use reach_core::reach::{Fault, Status};
 use reach_core::review::objection;
@@ -49,7 +50,7 @@ impl Engine {
         let note = "It passed review and is sent in its turn. The same call again tells how it has fared.";
         Ok(ToolReply {
             args: Some(call.args),
-            result: Some(json!({ "state": status.state })),
+            result: Some(Rendered::of(&json!({ "state": status.state }))),
             ticket_id: status.ticket_id,
             repeated,
             ..ToolReply::noting(Status::Ok, note)

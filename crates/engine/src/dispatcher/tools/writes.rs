@@ -142,7 +142,7 @@ impl Engine {
             self.collab.end_write(tx, &write.id).await?;
         }
         let outcome = match state {
-            WriteState::Done => WriteOutcome::Done { result: write.reply.result.clone().unwrap_or_default() },
+            WriteState::Done => WriteOutcome::Done { result: write.reply.result_value().unwrap_or_default() },
             WriteState::Unknown => {
                 let demand = Demand { reason: problem, tier: Role::Frontline };
                 WriteOutcome::Unknown { ticket_id: self.ask_about(tx, write, WriteQuestion::Unknown, demand).await? }
