@@ -20,6 +20,7 @@ async fn a_server_on_stdio_keeps_its_error_text_and_is_started_again_after_a_cra
     let actions = json!([
         { "name": "stock", "method": "stock.get", "kind": "read", "params": { "id": { "type": "integer" } } },
         { "name": "reserve" },
+        { "name": "ask", "method": "reserve", "kind": "read" },
         { "name": "crash", "kind": "read", "retries": 0 },
     ]);
     let app = upstream(transport, actions).file("server.py", include_str!("upstream.py")).start().await;
@@ -28,6 +29,8 @@ async fn a_server_on_stdio_keeps_its_error_text_and_is_started_again_after_a_cra
     let reply = stock().await;
     assert_eq!(reply["result"], expected, "{reply}");
     let refused = call(&app, "up.reserve", json!({})).await;
+    assert_eq!(refused["status"], "unknown");
+    assert_eq!(verdict(&call(&app, "up.ask", json!({})).await), "error tool_error");
     assert_eq!(refused["error"], json!({ "code": "tool_error", "message": "only 3 are left" }));
     assert_eq!(verdict(&call(&app, "up.crash", json!({})).await), "error mcp_error");
     assert_eq!(stock().await["result"], expected);

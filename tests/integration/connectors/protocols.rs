@@ -161,3 +161,30 @@ async fn soap_of_both_versions_carries_elements_and_faults() {
         }
     }
 }
+
+#[tokio::test]
+async fn an_error_under_a_5xx_leaves_a_write_unknown_and_has_a_read_tried_again() {
+    let graphql = json!([{ "name": "get", "query": "{ order }" }, { "name": "pay", "query": "mutation { pay }" }]);
+    let rpc = json!([{ "name": "get", "method": "get", "kind": "read" }, { "name": "pay", "method": "pay" }]);
+    for (kind, actions, body, code) in [
+        ("graphql", graphql, json!({ "errors": [{ "message": "upstream timed out" }] }), "graphql_error"),
+        ("jsonrpc", rpc, json!({ "error": { "code": 504, "message": "upstream timed out" } }), "rpc_error"),
+    ] {
+        let service = Service::answering(504, body).await;
+        let app = workspace(json!({ "type": kind, "endpoint": service.url }), actions).start().await;
+        for _ in 0..2 {
+            assert_eq!(verdict(&call(&app, "pay", json!({})).await), format!("unknown {code}"));
+        }
+        assert_eq!(service.count(), 1);
+        assert_eq!(verdict(&call(&app, "get", json!({})).await), format!("error {code}"));
+        assert_eq!(service.count(), 4);
+    }
+}
+
+#[tokio::test]
+async fn a_mutation_whose_answer_cannot_be_read_is_unknown() {
+    let service = Service::start(|_| ([("content-type", "application/json")], r#"{"errors": ["#)).await;
+    let actions = json!([{ "name": "pay", "query": "mutation { pay }" }]);
+    let app = workspace(json!({ "type": "graphql", "endpoint": service.url }), actions).start().await;
+    assert_eq!(verdict(&call(&app, "pay", json!({})).await), "unknown bad_json");
+}

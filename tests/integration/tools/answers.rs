@@ -111,3 +111,19 @@ async fn text_is_not_passed_on_whole_when_only_some_fields_may_be_shown() {
     let app = Shop::at(&service.url).read(json!({ "result_policy": { "keep_fields": ["id"] } })).open().await;
     assert_eq!(verdict(&get(&app, 1).await), "error no_fields");
 }
+
+#[tokio::test]
+async fn a_write_that_is_sent_on_to_a_sign_in_page_is_unknown() {
+    let sign_in = Service::counting().await;
+    let away = sign_in.url.clone();
+    let service = Service::start(move |_| (StatusCode::SEE_OTHER, [("location", away.clone())])).await;
+    assert_eq!(verdict(&refund(&Shop::at(&service.url).open().await, 1).await), "unknown redirect");
+    assert_eq!(sign_in.count(), 0);
+}
+
+#[tokio::test]
+async fn a_write_is_unknown_if_only_its_unreadable_answer_could_tell_of_success() {
+    let service = Service::start(|_| ([("content-type", "application/json")], r#"{"code": 40001, "msg"#)).await;
+    let app = Shop::at(&service.url).transport(json!({ "success": { "field": "code", "equals": 0 } })).open().await;
+    assert_eq!(verdict(&refund(&app, 1).await), "unknown bad_json");
+}

@@ -4,7 +4,7 @@ use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use serde_json::{Map, Value, json};
 
-use super::posted::{Fault, Protocol, content_type};
+use super::posted::{Blame, Fault, Protocol, content_type};
 use crate::config::tools::Action;
 
 pub struct Graphql;
@@ -33,6 +33,7 @@ impl Protocol for Graphql {
         // Partial data is left out, since a field that failed looks just like one that is null.
         let message = errors.iter().map(describe).collect::<Vec<_>>().join("; ");
         // By the specification, `data` is absent exactly when execution never began.
-        Some(Err(Fault { code: "graphql_error", message, may_have_acted: content.get("data").is_some() }))
+        let blame = if content.get("data").is_some() { Blame::Server } else { Blame::Unstated };
+        Some(Err(Fault { code: "graphql_error", message, blame }))
     }
 }

@@ -4,7 +4,7 @@ use reach_core::json::plain_text;
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
-use super::posted::{Fault, Protocol, content_type, in_order};
+use super::posted::{Blame, Fault, Protocol, content_type, in_order};
 use crate::config::tools::Action;
 
 pub struct Jsonrpc;
@@ -27,7 +27,11 @@ impl Protocol for Jsonrpc {
         let code = error["code"].as_i64()?;
         let detail = error.get("data").map_or_default(|data| format!(": {}", plain_text(data)));
         let message = format!("{} ({code}){detail}", plain_text(&error["message"]));
-        // "Internal error" and the range of server errors. The rest are about the request, or the method's own answer.
-        Some(Err(Fault { code: "rpc_error", message, may_have_acted: matches!(code, -32603 | -32099..=-32000) }))
+        let blame = match code {
+            -32700 | -32602..=-32600 => Blame::Request,
+            -32603 | -32099..=-32000 => Blame::Server,
+            _ => Blame::Unstated,
+        };
+        Some(Err(Fault { code: "rpc_error", message, blame }))
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use reach_core::json::plain_text;
+use reach_core::personal::shorten;
 use reqwest::header::HeaderMap;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ErrorCode, ProtocolVersion, Tool};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
@@ -78,18 +79,16 @@ impl Mcp {
     }
 
     fn complaint(&self, cause: Cause, code: &str, words: String) -> Failure {
-        Failure::new(
-            cause,
-            code,
-            self.server.secrets.scrubbed(words).chars().take(LONGEST_COMPLAINT).collect::<String>(),
-        )
+        Failure::new(cause, code, shorten(&self.server.secrets.scrubbed(words), LONGEST_COMPLAINT))
     }
 
-    fn result(&self, result: CallToolResult) -> Result<Value, Failure> {
+    fn result(&self, result: CallToolResult, is_write: bool) -> Result<Value, Failure> {
         let mut parts: Vec<_> = result.content.iter().map(text).collect();
         if result.is_error == Some(true) {
             parts.extend(result.structured_content.filter(|_| parts.is_empty()).map(|detail| detail.to_string()));
-            return Err(self.complaint(Cause::Refused, "tool_error", parts.join("\n")));
+            // SDKs report any exception this way, a timeout of the service behind the tool included.
+            let cause = if is_write { Cause::Uncertain } else { Cause::Refused };
+            return Err(self.complaint(cause, "tool_error", parts.join("\n")));
         }
         // As JSON wherever it is JSON, so that the scope and the kept fields apply.
         let mut value = match (result.structured_content, &parts[..]) {
@@ -150,11 +149,11 @@ impl Transport for Mcp {
         self.client().await.map(drop)
     }
 
-    async fn call(&self, Call { action, args, .. }: Call<'_>) -> Result<Value, Failure> {
+    async fn call(&self, Call { action, args, write, .. }: Call<'_>) -> Result<Value, Failure> {
         let tool = action.method.clone().unwrap_or_else(|| action.name.clone());
         let request = CallToolRequestParams::new(tool).with_arguments(args.as_object().cloned().unwrap_or_default());
         let client = self.client().await?;
-        self.result(client.peer().call_tool(request).await.map_err(|error| self.failure(&error))?)
+        self.result(client.peer().call_tool(request).await.map_err(|error| self.failure(&error))?, write.is_some())
     }
 
     async fn probe(&self) -> Result<(), Failure> {

@@ -1,8 +1,9 @@
 //! The protocols that post each call to one address, and may report a failure under any HTTP status.
 
 use async_trait::async_trait;
+use reach_core::personal::shorten;
 use reqwest::header::HeaderMap;
-use reqwest::{Method, Request};
+use reqwest::{Method, Request, StatusCode};
 use serde_json::Value;
 
 use super::http::{Service, mark_attempt};
@@ -14,6 +15,8 @@ const LONGEST_FAULT: usize = 500;
 
 pub trait Protocol: Send + Sync {
     const NAME: &'static str;
+    /// The protocol sends every fault under HTTP 500, so that status says nothing more.
+    const FAULTS_WITH_500: bool = false;
 
     /// Gives the request's headers and body. Fails with the question to ask.
     fn encode(&self, action: &config::Action, args: &Value) -> Result<(HeaderMap, String), String>;
@@ -26,8 +29,17 @@ pub trait Protocol: Send + Sync {
 pub struct Fault {
     pub code: &'static str,
     pub message: String,
-    /// It came up while the method ran, and not from a look at the request.
-    pub may_have_acted: bool,
+    pub blame: Blame,
+}
+
+#[derive(Clone, Copy)]
+pub enum Blame {
+    /// The service turned the request away before any method ran.
+    Request,
+    /// A refusal, unless it comes under a 5xx: gateways word their own failures in the same way.
+    Unstated,
+    /// It came up while the method ran.
+    Server,
 }
 
 pub struct Posted<P> {
@@ -57,16 +69,31 @@ impl<P: Protocol> Transport for Posted<P> {
         (*request.headers_mut(), *request.body_mut()) = (headers, Some(body.into()));
         mark_attempt(&mut request, call);
 
-        // Many services report "no such order" as their own fault, so a read's is neither retried nor held against them.
-        let failure = |fault: Fault| {
-            let cause = if fault.may_have_acted && write.is_some() { Cause::Uncertain } else { Cause::Refused };
-            Failure::new(cause, fault.code, fault.message.chars().take(LONGEST_FAULT).collect::<String>())
+        let is_write = write.is_some();
+        let failure = |fault: Fault, is_breakdown: bool| {
+            let cause = match fault.blame {
+                Blame::Request => Cause::Refused,
+                _ if is_breakdown => Cause::Uncertain,
+                Blame::Server if is_write => Cause::Uncertain,
+                // Many services report "no such order" as their own fault, so a read's is not held against them.
+                Blame::Server | Blame::Unstated => Cause::Refused,
+            };
+            Failure::new(cause, fault.code, shorten(&fault.message, LONGEST_FAULT))
         };
-        let complaint = |content: &Value| self.protocol.decode(content)?.err().map(failure);
-        let answer = self.service.exchange(request, write.is_some(), &complaint).await?;
+        let complaint = |content: &Value, status: StatusCode| {
+            let is_customary = P::FAULTS_WITH_500 && status == StatusCode::INTERNAL_SERVER_ERROR;
+            Some(failure(self.protocol.decode(content)?.err()?, status.is_server_error() && !is_customary))
+        };
+        let answer = match self.service.exchange(request, is_write, &complaint).await {
+            // Only the body tells a result from a fault.
+            Err(failure) if is_write && failure.cause == Cause::Unreadable => {
+                return Err(Failure { cause: Cause::Uncertain, ..failure });
+            }
+            answer => answer?,
+        };
         let foreign =
-            || Fault { code: "bad_answer", message: format!("the answer is not {}", P::NAME), may_have_acted: true };
-        self.protocol.decode(&answer.content).unwrap_or_else(|| Err(foreign())).map_err(failure)
+            || Fault { code: "bad_answer", message: format!("the answer is not {}", P::NAME), blame: Blame::Server };
+        self.protocol.decode(&answer.content).unwrap_or_else(|| Err(foreign())).map_err(|fault| failure(fault, false))
     }
 
     async fn probe(&self) -> Result<(), Failure> {

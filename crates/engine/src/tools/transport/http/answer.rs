@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use encoding_rs::{Encoding, UTF_8};
 use mime::Mime;
 use reach_core::json::plain_text;
+use reach_core::personal::shorten;
 use reach_core::tools::{Success, Verdict};
 use reach_core::{Period, Timestamp};
 use regex::Regex;
-use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, LINK};
+use reqwest::{Response, StatusCode};
 use serde_json::Value;
 
 use crate::tools::transport::secrets::Secrets;
@@ -48,13 +49,13 @@ impl Answer {
                 "this may be a refusal, and the connector has no `success` to tell",
             ),
         };
-        let words: String = plain_text(&self.content).chars().take(LONGEST_COMPLAINT).collect();
+        let words = shorten(&plain_text(&self.content), LONGEST_COMPLAINT);
         Err(Failure::new(cause, code, format!("{what}: {words}")))
     }
 }
 
 /// Finds a protocol's own account of a failure in the body of a 4xx or 5xx.
-pub type Complaint<'a> = &'a (dyn Fn(&Value) -> Option<Failure> + Sync);
+pub type Complaint<'a> = &'a (dyn Fn(&Value, StatusCode) -> Option<Failure> + Sync);
 
 pub async fn read(
     response: Response,
@@ -78,14 +79,14 @@ pub async fn read(
         _ => Cause::Uncertain,
     };
     if matches!(cause, Cause::Refused | Cause::Uncertain)
-        && let Some(failure) = content.as_ref().ok().and_then(complaint)
+        && let Some(failure) = content.as_ref().ok().and_then(|content| complaint(content, status))
     {
-        return Err(failure);
+        return Err(Failure { retry_after, ..failure });
     }
     let mut message = format!("the service answered {status}");
     if let Some(complaint) = content.ok().filter(|complaint| !complaint.is_null()) {
         message.push_str(": ");
-        message.extend(plain_text(&complaint).chars().take(LONGEST_COMPLAINT));
+        message.push_str(&shorten(&plain_text(&complaint), LONGEST_COMPLAINT));
     }
     Err(Failure { retry_after, ..Failure::new(cause, &format!("http_{}", status.as_u16()), message) })
 }

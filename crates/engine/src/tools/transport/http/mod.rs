@@ -121,7 +121,11 @@ impl Service {
             Err(Failure::new(Cause::Refused, "redirect", "the service redirects in a circle"))
         };
         match outcome.await {
-            Err(failure) if is_write && has_acted => Err(Failure { cause: Cause::Unreadable, ..failure }),
+            Err(failure) if is_write && (has_acted || failure.cause == Cause::Unreadable) => {
+                // A redirect that leads away may be to a sign-in page, and `success` says that a status proves nothing.
+                let is_in_doubt = failure.fault.code == "redirect" || self.success.is_some();
+                Err(Failure { cause: if is_in_doubt { Cause::Uncertain } else { Cause::Unreadable }, ..failure })
+            }
             outcome => outcome?.unless_refusal(self.success.as_ref(), is_write),
         }
     }

@@ -164,7 +164,7 @@ impl Issuer {
         let asked_at = clock.now();
         let response = self.request().send().await.map_err(|error| answer::broken(error, secrets))?;
         if !response.status().is_success() {
-            return answer::read(response, LARGEST_ANSWER, secrets, asked_at, &|_| None).await.map(|_| (None, None));
+            return answer::read(response, LARGEST_ANSWER, secrets, asked_at, &|_, _| None).await.map(|_| (None, None));
         }
         let grant = answer::content(response, LARGEST_ANSWER, secrets).await?;
         let text = |path: &str| {

@@ -117,7 +117,7 @@ impl Transport for Rest {
         let request = self.request(call).await?;
         match &call.action.paging {
             Some(paging) => pages::gather(&self.0, request, paging).await,
-            None => Ok(self.0.exchange(request, call.write.is_some(), &|_| None).await?.content),
+            None => Ok(self.0.exchange(request, call.write.is_some(), &|_, _| None).await?.content),
         }
     }
 

@@ -19,7 +19,7 @@ pub async fn gather(service: &Service, mut request: Request, paging: &Paging) ->
     // Counted pages end with an empty one, which takes one more request.
     for page in 1..=paging.max_pages.saturating_add(is_counted.into()) {
         let copy = request.try_clone().expect("a request's body is in memory");
-        let Answer { content, next_link } = service.exchange(copy, false, &|_| None).await?;
+        let Answer { content, next_link } = service.exchange(copy, false, &|_, _| None).await?;
         let no_list =
             || Failure::new(Cause::Unreadable, "bad_page", format!("page {page} has no list at `paging.items`"));
         let items = match at(&content, &paging.items) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use reach_core::personal::shorten;
 use regex::Regex;
 use serde::Deserialize;
 use url::Host;
@@ -69,7 +70,7 @@ impl Report {
 }
 
 pub fn brief(text: &str) -> String {
-    text.chars().take(LONGEST_COMPLAINT).collect()
+    shorten(text, LONGEST_COMPLAINT)
 }
 
 /// A connection that did not go through the proxy.

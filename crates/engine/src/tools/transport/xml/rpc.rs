@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Element, PROLOG, escaped};
 use crate::config::tools::Action;
-use crate::tools::transport::posted::{Fault, Protocol, content_type, in_order};
+use crate::tools::transport::posted::{Blame, Fault, Protocol, content_type, in_order};
 
 pub struct Xmlrpc;
 
@@ -34,7 +34,8 @@ impl Protocol for Xmlrpc {
         let message = format!("{} ({})", plain_text(&fault["faultString"]), plain_text(&fault["faultCode"]));
         // Codes have no fixed meaning, beyond a convention for requests that cannot be parsed or dispatched.
         let is_about_request = matches!(fault["faultCode"].as_i64(), Some(-32702..=-32700 | -32602..=-32600));
-        Some(Err(Fault { code: "rpc_error", message, may_have_acted: !is_about_request }))
+        let blame = if is_about_request { Blame::Request } else { Blame::Server };
+        Some(Err(Fault { code: "rpc_error", message, blame }))
     }
 }
 

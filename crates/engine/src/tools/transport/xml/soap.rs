@@ -7,12 +7,13 @@ use serde_json::{Map, Value};
 
 use super::{Element, PROLOG, escaped};
 use crate::config::tools::{self as config, Action, SoapVersion, is_xml_name};
-use crate::tools::transport::posted::{Fault, Protocol, content_type};
+use crate::tools::transport::posted::{Blame, Fault, Protocol, content_type};
 
 pub struct Soap(pub config::Soap);
 
 impl Protocol for Soap {
     const NAME: &'static str = "SOAP";
+    const FAULTS_WITH_500: bool = true;
 
     fn encode(&self, action: &Action, args: &Value) -> Result<(HeaderMap, String), String> {
         let intent = action.soap_action.as_deref().map(|uri| format!("\"{uri}\""));
@@ -61,7 +62,8 @@ impl Protocol for Soap {
         let is_about_request =
             matches!(code.split('.').next()?, "Client" | "Sender" | "VersionMismatch" | "MustUnderstand");
         let message = format!("{reason} ({code}){}", detail.unwrap_or_default());
-        Some(Err(Fault { code: "soap_fault", message, may_have_acted: !is_about_request }))
+        let blame = if is_about_request { Blame::Request } else { Blame::Server };
+        Some(Err(Fault { code: "soap_fault", message, blame }))
     }
 }
 
