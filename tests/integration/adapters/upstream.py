@@ -15,6 +15,10 @@ def call(name, arguments):
         sys.exit(1)
     if name == "reserve":
         return {"isError": True, "content": [{"type": "text", "text": "only 3 are left"}]}
+    if name == "echo":
+        return {"content": [], "structuredContent": {"result": arguments["text"]}}
+    if name == "settings":
+        return {"content": [{"type": "text", "text": json.dumps([*sys.argv[1:], os.environ["STORE"]])}]}
     seen = {**arguments, "token": os.environ["API_TOKEN"], "inherited": "CARGO_MANIFEST_DIR" in os.environ}
     return {"content": [{"type": "text", "text": json.dumps(seen)}]}
 

@@ -62,3 +62,31 @@ async fn a_write_to_a_server_that_is_down_is_known_not_to_have_happened() {
         assert_eq!(verdict(&call(&app, "up.reserve", json!({})).await), "error unreachable");
     }
 }
+
+#[tokio::test]
+async fn json_that_a_server_wraps_as_a_string_is_held_to_the_scope() {
+    let transport = json!({ "type": "mcp", "command": ["python3", "server.py"] });
+    let actions = json!([{ "name": "echo", "kind": "read", "params": { "text": { "type": "string" } } }]);
+    let roles = json!({ "roles": { "support": { "actions": ["up.*"], "scope": ["customer_id"] } } });
+    let app = upstream(transport, actions).config(roles).file("server.py", include_str!("upstream.py")).start().await;
+    let echo = async |text: &str| {
+        let (args, context) = (json!({ "text": text }), json!({ "customer_id": "mei" }));
+        app.agent("a").reach(json!({ "type": "tool", "action": "up.echo", "args": args, "context": context })).await
+    };
+    assert_eq!(echo(r#"{"customer_id":"mei"}"#).await["result"], json!({ "customer_id": "mei" }));
+    assert_eq!(echo(r#"{"customer_id":"omar"}"#).await.get("result"), None);
+    assert_eq!(echo("42").await["result"], json!({ "result": "42" }));
+}
+
+#[tokio::test]
+async fn credentials_in_a_server_s_arguments_and_addresses_are_masked() {
+    let command = "python3 server.py --token first-1 --api-key=second-2 postgres://shop:p%40ss-3@one:1,two:2/shop \
+                   https://db/?key=fourth-4 --region east";
+    let command: Vec<_> = command.split(' ').collect();
+    let transport = json!({ "type": "mcp", "command": command, "env": { "STORE": "redis://:hunter22@cache" } });
+    let app = upstream(transport, json!([{ "name": "settings", "kind": "read" }, { "name": "reserve" }]));
+    let app = app.file("server.py", include_str!("upstream.py")).start().await;
+    let masked = "--token [secret] --api-key=[secret] postgres://shop:[secret]@one:1,two:2/shop \
+                  https://db/?key=[secret] --region east redis://:[secret]@cache";
+    assert_eq!(call(&app, "up.settings", json!({})).await["result"], json!(masked.split(' ').collect::<Vec<_>>()));
+}

@@ -50,6 +50,7 @@ impl Mcp {
         for (name, value) in declared.headers.iter().chain(&declared.env) {
             secrets.declare_named(name, value.expose());
         }
+        secrets.declare_arguments(declared.command.iter().map(config::Secret::expose));
         let headers = declared.headers.iter().map(|(name, value)| http::header(name, value.expose()));
         let headers = headers.collect::<Result<HeaderMap>>()?;
         let url = declared.url.as_ref().map(|url| http::address(url, &mut secrets)).transpose()?;
@@ -92,7 +93,7 @@ impl Mcp {
         }
         // As JSON wherever it is JSON, so that the scope and the kept fields apply.
         let mut value = match (result.structured_content, &parts[..]) {
-            (Some(structured), _) => http::decode(&structured.to_string(), true)?,
+            (Some(structured), _) => unwrapped(http::decode(&structured.to_string(), true)?)?,
             (None, []) => Value::Null,
             (None, [only]) => http::decode(only, false)?,
             (None, several) => several.iter().map(|part| http::decode(part, false)).collect::<Result<_, _>>()?,
@@ -176,6 +177,13 @@ impl Transport for Mcp {
         };
         Ok(self.tools().await?.into_iter().map(action).collect())
     }
+}
+
+/// The Python SDK gives a tool's string as `{"result": …}`, and that string is often JSON.
+fn unwrapped(structured: Value) -> Result<Value, Failure> {
+    let only = structured.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("result"));
+    let inner = only.and_then(Value::as_str).map(|text| http::decode(text, false)).transpose()?;
+    Ok(inner.filter(|inner| inner.is_object() || inner.is_array()).unwrap_or(structured))
 }
 
 /// A picture or a sound would fill a model's context with base64.

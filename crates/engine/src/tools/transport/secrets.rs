@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use arc_swap::ArcSwap;
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use regex::{Captures, Regex};
 use serde_json::Value;
+use url::Url;
 
 pub const MASK: &str = "[secret]";
 /// Anything shorter would match ordinary text.
@@ -33,8 +34,10 @@ impl Secrets {
         self.declared.extend(spellings(secret));
     }
 
-    /// Declares the value of a header or a field, if its name says that it is a credential.
+    /// Declares the value of a header or a field, if its name says that it is a credential, and any that an address
+    /// in it holds.
     pub fn declare_named(&mut self, name: &str, value: &str) {
+        self.declare_in_address(value);
         let name = name.to_ascii_lowercase();
         let is_about_one = ["type", "mode", "method", "version", "scheme"].iter().any(|word| name.ends_with(word));
         let words = ["auth", "key", "token", "secret", "pass", "pwd", "cookie", "sig"];
@@ -42,6 +45,34 @@ impl Secrets {
             self.declare(value);
             // `Bearer abc` may come back without its scheme.
             self.declare(value.rsplit_once(' ').map_or("", |(_, credential)| credential));
+        }
+    }
+
+    /// Declares the credentials in a command line: `--token x`, `--token=x`, `TOKEN=x` and `Authorization: x`.
+    pub fn declare_arguments<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) {
+        let is_name = |text: &str| text.chars().all(|sign| sign.is_ascii_alphanumeric() || "-_.".contains(sign));
+        let mut flag = "";
+        for word in words {
+            self.declare_named(if word.starts_with("--") { "" } else { flag }, word);
+            if let Some((name, value)) = word.split_once(['=', ':']).filter(|(name, _)| is_name(name)) {
+                self.declare_named(name, value);
+            }
+            flag = if word.starts_with('-') && is_name(word) { word } else { "" };
+        }
+    }
+
+    fn declare_in_address(&mut self, text: &str) {
+        // A database's address may list several hosts, which no URL parser takes.
+        static PASSWORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"://[^\s:/]*:([^\s/]+)@").expect("the pattern is valid"));
+        if !text.contains("://") {
+            return;
+        }
+        for found in PASSWORD.captures_iter(text) {
+            self.declare(&percent_decode_str(&found[1]).decode_utf8_lossy());
+        }
+        if let Ok(url) = Url::parse(text) {
+            url.query_pairs().for_each(|(name, value)| self.declare_named(&name, &value));
         }
     }
 

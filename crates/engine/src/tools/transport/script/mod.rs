@@ -58,6 +58,7 @@ impl Transport for Scripts {
         variables.iter().for_each(|(name, value)| secrets.declare_named(name, value));
         for setting in &handler.settings {
             secrets.declare(if setting.is_secret { setting.value.expose() } else { "" });
+            secrets.declare_named("", setting.value.expose());
             variables.push((setting.variable.clone(), setting.value.expose().to_owned()));
         }
         variables.extend(write.map(|id| ("AGENT_REACH_IDEMPOTENCY_KEY".to_owned(), id.to_string())));
