@@ -10,8 +10,10 @@ use crate::is_same_name;
 
 /// What an envelope says of the call, and of further pages. Without them, a refusal would pass for an empty result,
 /// and one page for the whole list.
-const MARKERS: &str = "code errcode msg message errmsg error success ok has_more has_next has_next_page total \
-                       total_count total_pages total_elements count next next_page next_cursor next_page_token";
+const MARKERS: &str = "code errcode msg message errmsg error success ok has_more has_next has_next_page next \
+                       next_page next_cursor next_page_token";
+/// Markers only beside a list. Elsewhere, a `total` is more likely an amount.
+const COUNTS: &str = "total total_count total_pages total_elements count";
 /// The objects in which an envelope gathers its markers.
 const MARKER_GROUPS: &str = "error meta links paging pagination page_info";
 
@@ -60,7 +62,7 @@ impl Kept {
     fn unwrap(&self, value: &mut Value) -> bool {
         match value {
             Value::Object(fields) if self.is_envelope(fields) => {
-                let mut is_found = false;
+                let (mut is_found, mut has_list) = (false, false);
                 fields.retain(|name, field| {
                     if let Some(inner) = self.0.get(name) {
                         inner.keep(std::slice::from_mut(field));
@@ -70,8 +72,12 @@ impl Kept {
                         return false;
                     }
                     is_found = true;
+                    has_list |= holds_list(field);
                     true
                 });
+                if !has_list {
+                    fields.retain(|name, field| self.0.contains_key(name) || drop_counts(name, field));
+                }
                 is_found
             }
             Value::Array(rows) => {
@@ -81,7 +87,7 @@ impl Kept {
             }
             Value::Object(_) => {
                 self.keep(std::slice::from_mut(value));
-                true
+                value.as_object().is_some_and(|fields| !fields.is_empty())
             }
             _ => false,
         }
@@ -89,6 +95,9 @@ impl Kept {
 
     /// An envelope may have a kept name too, such as `status`. What it wraps then has more of them, or is its `data`.
     fn is_envelope(&self, fields: &Map<String, Value>) -> bool {
+        if fields.keys().any(|name| is_same_name(name, "id")) {
+            return false;
+        }
         let own = self.names_in(fields);
         own == 0
             || fields.iter().filter(|(name, _)| !self.0.contains_key(*name)).any(|(name, field)| {
@@ -154,15 +163,34 @@ impl Kept {
 
 /// Says whether this field of an envelope is a marker, or a group of them, which it then trims.
 fn keep_markers(name: &str, field: &mut Value) -> bool {
-    let is_among = |names: &str| names.split(' ').any(|known| is_same_name(known, name));
     match field {
-        Value::Object(group) if is_among(MARKER_GROUPS) => {
+        Value::Object(group) if is_among(MARKER_GROUPS, name) => {
             group.retain(|name, field| keep_markers(name, field));
             !group.is_empty()
         }
         Value::Object(_) | Value::Array(_) => false,
-        _ => is_among(MARKERS),
+        _ => is_among(MARKERS, name) || is_among(COUNTS, name),
     }
+}
+
+/// Says whether anything is left of this field.
+fn drop_counts(name: &str, field: &mut Value) -> bool {
+    match field {
+        Value::Object(group) if is_among(MARKER_GROUPS, name) => {
+            group.retain(|name, field| drop_counts(name, field));
+            !group.is_empty()
+        }
+        Value::Object(_) => true,
+        _ => !is_among(COUNTS, name),
+    }
+}
+
+fn holds_list(field: &Value) -> bool {
+    field.is_array() || field.as_object().is_some_and(|inner| is_by_id(inner) || inner.values().any(Value::is_array))
+}
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| is_same_name(known, name))
 }
 
 fn schema<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Kept, D::Error> {

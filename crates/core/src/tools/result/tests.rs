@@ -38,6 +38,17 @@ fn an_envelope_is_not_taken_for_the_record_and_keeps_its_word_on_errors_and_page
 }
 
 #[test]
+fn a_record_s_own_code_and_total_do_not_pass_for_an_envelope_s() {
+    let kept = |answer| shape(json!({ "keep_fields": ["status", "name"] }), answer).result;
+    let buyer = json!({ "name": "Mei", "status": "gold" });
+    let order = json!({ "id": 1, "status": "sent", "code": "X1", "total": 99, "message": "Hi", "buyer": buyer });
+    assert_eq!(kept(order), json!({ "status": "sent" }));
+    assert_eq!(kept(json!({ "total": 99, "meta": { "count": 2 }, "buyer": buyer })), json!({ "buyer": buyer }));
+    let page = json!({ "total": 99, "data": { "buyers": [buyer] } });
+    assert_eq!(kept(page.clone()), page);
+}
+
+#[test]
 fn kept_fields_look_through_records_under_their_ids() {
     let product = json!({ "variants": { "sku-7": { "price": 2, "cost": 1 } } });
     let kept = shape(json!({ "keep_fields": ["variants.price"] }), product).result;
