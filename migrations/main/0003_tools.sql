@@ -8,6 +8,8 @@ CREATE TABLE writes (
     -- Fingerprints of the arguments as asked for and as sent, which differ if a person edited them.
     asked      TEXT NOT NULL,
     sent       TEXT NOT NULL,
+    -- A fingerprint of the arguments before repair, if that changed them.
+    wording    TEXT,
     -- A fingerprint of the agent, the scope and the idempotency key.
     key        TEXT,
     state      TEXT NOT NULL,
@@ -20,6 +22,7 @@ CREATE TABLE writes (
 CREATE INDEX writes_in_turn ON writes (series, turn);
 CREATE INDEX writes_as_asked ON writes (asked, turn);
 CREATE INDEX writes_as_sent ON writes (sent, turn);
+CREATE INDEX writes_as_worded ON writes (wording, turn) WHERE wording IS NOT NULL;
 CREATE INDEX writes_by_key ON writes (key, turn) WHERE key IS NOT NULL;
 CREATE INDEX writes_due ON writes (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX writes_by_age ON writes (changed_at);

@@ -5,7 +5,7 @@ use reach_core::{Period, Timestamp};
 use serde_json::json;
 
 use super::service::{Service, answer, closed_port, hang_up};
-use super::shop::{Shop, assert_says, customer, get, refund, refund_with, ticket_of, verdict};
+use super::shop::{Shop, assert_says, call, customer, get, refund, refund_with, ticket_of, verdict};
 
 #[tokio::test]
 async fn a_write_whose_connection_drops_is_sent_once_and_stays_unknown() {
@@ -172,4 +172,25 @@ async fn a_repeat_says_how_old_its_result_is_and_any_new_key_runs_again() {
     assert_says(&refund(&app, 1).await["note"], "from 2025-03-05 09:14");
     refund_with(&app, 1, json!({ "idempotency_key": "implied 2" })).await;
     assert_eq!(service.count(), 2);
+}
+
+#[tokio::test]
+async fn a_retry_is_a_repeat_although_its_relative_time_has_moved() {
+    let service = Service::counting().await;
+    let app = Shop::at(&service.url).write_params(json!({ "at": { "type": "datetime" } })).open().await;
+    let book = async |id, at, more| call(&app, "refund", json!({ "id": id, "amount": 5, "at": at }), more).await;
+    let (soon, keyed) = ("in 90 minutes", json!({ "idempotency_key": "k" }));
+
+    let first = book("1", soon, json!({})).await;
+    app.jump("2m").await;
+    let retry = book("1", soon, json!({})).await;
+    assert_eq!((&retry["repeated"], &retry["args"], service.count()), (&json!(true), &first["args"], 1));
+    app.jump("10m").await;
+    assert_eq!(book("1", soon, json!({})).await["result"]["number"], 1);
+
+    book("2", soon, keyed.clone()).await;
+    app.jump("1h").await;
+    assert_eq!(book("2", soon, keyed.clone()).await["repeated"], true);
+    assert_eq!(verdict(&book("2", "in 20 minutes", keyed).await), "denied key_reused");
+    assert_eq!(service.count(), 3);
 }

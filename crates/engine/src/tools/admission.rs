@@ -20,6 +20,8 @@ const DEFAULT_CACHE_LIFE: Period = Period::seconds(5);
 pub(crate) struct Admitted {
     pub action: Arc<Action>,
     pub args: Value,
+    /// For a write, the canonical arguments before repair.
+    pub wording: Option<String>,
     /// The undeclared arguments that were left out.
     pub dropped: Vec<String>,
     /// Why a person must approve it first, if one must.
@@ -47,6 +49,7 @@ impl Tools {
         let (zone, language) = (catalogue.config.timezone, catalogue.config.language);
         let now = caller.spoke_at.utc().with_timezone(&zone);
         let occasion = Occasion { now, is_write: action.is_write(), is_strict: action.is_strict };
+        let wording = action.is_write().then(|| canonical(&raw));
         let arguments = action.signature.bind(raw, &caller.scope, occasion).map_err(ToolReply::asking)?;
         if !arguments.dropped.is_empty() {
             span.set("dropped_args", &arguments.dropped);
@@ -67,7 +70,7 @@ impl Tools {
         if let Some(demand) = &demand {
             span.set("approval", &demand.reason);
         }
-        Ok(Admitted { action: action.clone(), args, dropped: arguments.dropped, demand, fence: None, zone })
+        Ok(Admitted { action: action.clone(), args, wording, dropped: arguments.dropped, demand, fence: None, zone })
     }
 }
 

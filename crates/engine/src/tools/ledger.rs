@@ -18,6 +18,8 @@ use crate::{Base, Clock, Error, Result};
 const LEASE: Period = Period::seconds(15);
 const RENEW_EVERY: Period = Period::seconds(4);
 const APPROVAL_LASTS: Period = Period::hours(24);
+/// Without a key, the same words this soon are a retry, though "in 90 minutes" has come to mean another time.
+const RETRIED_WITHIN: Period = Period::minutes(5);
 /// How long an idempotency key is remembered, once its write has an outcome.
 const KEPT_FOR: Period = Period::days(90);
 
@@ -39,6 +41,8 @@ pub(crate) struct Write {
     pub action: String,
     /// As they are, or would be, sent.
     pub args: Value,
+    /// A fingerprint of the arguments before repair, if that changed them.
+    wording: Option<String>,
     /// Its approval, and later the question of whether it happened.
     pub ticket_id: Option<TicketId>,
     /// It was sent under a lock, which its outcome frees.
@@ -71,7 +75,9 @@ impl Drop for Hold {
 
 impl Write {
     pub fn new(caller: Caller, call: &Admitted, now: Timestamp) -> Self {
+        let wording = call.wording.as_ref().filter(|wording| **wording != canonical(&call.args));
         Self {
+            wording: wording.map(|wording| fingerprint(&[&call.action.name, &caller.scope.key(), wording])),
             id: TraceId::random().to_string().into(),
             state: WriteState::Sending,
             changed_at: now,
@@ -99,6 +105,11 @@ impl Write {
 
     pub fn into_reply(self) -> ToolReply {
         ToolReply { args: Some(self.args), ticket_id: self.ticket_id, write_id: Some(self.id), ..self.reply }
+    }
+
+    fn may_be_retry_of(&self, earlier: &Self) -> bool {
+        let (now, then) = (self.caller.spoke_at, earlier.caller.spoke_at);
+        now.since(then).max(then.since(now)) <= RETRIED_WITHIN
     }
 
     /// The agent is no part of it: a refund is the same refund whichever agent asks.
@@ -136,15 +147,24 @@ impl Ledger {
         let mut found: Option<(i64, String, String, Json<Write>)> =
             select.push(" turn DESC LIMIT 1").optional(&mut *tx).await?;
         let has_same_key = key.is_some() && found.is_some();
-        if found.is_none()
-            && write.caller.idempotency_key.as_ref().is_some_and(|key| key.starts_with(Self::IMPLIED_KEY))
-        {
+        let is_implied = write.caller.idempotency_key.as_ref().is_some_and(|key| key.starts_with(Self::IMPLIED_KEY));
+        if found.is_none() && is_implied {
             let alike = sql("SELECT turn, asked, sent, body FROM writes WHERE (asked = $1 OR sent = $1)
                              AND state IN ('pending', 'sending', 'unknown', 'done') ORDER BY turn DESC LIMIT 1");
             found = alike.bind(&content).optional(&mut *tx).await?;
         }
+        if found.is_none()
+            && (key.is_none() || is_implied)
+            && let Some(wording) = &write.wording
+        {
+            let alike = sql("SELECT turn, asked, sent, body FROM writes WHERE wording = $1
+                             AND state NOT IN ('void', 'refused') ORDER BY turn DESC LIMIT 1");
+            found = alike.bind(wording).optional(&mut *tx).await?;
+            found = found.filter(|(.., Json(earlier))| write.may_be_retry_of(earlier));
+        }
         let Some((turn, asked, sent, Json(earlier))) = found else { return Ok(Precedent::None) };
-        if content != asked && content != sent {
+        let has_same_words = write.wording.is_some() && write.wording == earlier.wording;
+        if content != asked && content != sent && !has_same_words {
             return Ok(Precedent::KeyTaken);
         }
         let later = sql("SELECT turn FROM writes WHERE series = $1 AND turn > $2 AND sent <> $3
@@ -161,9 +181,9 @@ impl Ledger {
 
     /// Stores a new write, or a change to one. A write that is being sent moves to the end of its series.
     pub async fn save(&self, tx: &mut Tx, write: &Write) -> Result<()> {
-        sql("INSERT INTO writes (id, series, turn, asked, sent, key, state, changed_at, due_at, user_id, body)
+        sql("INSERT INTO writes (id, series, turn, asked, sent, key, state, changed_at, due_at, user_id, body, wording)
              VALUES ($1, $2, COALESCE((SELECT MAX(turn) FROM writes WHERE series = $2), 0) + 1,
-                     $3, $3, $4, $5, $6, $7, $8, $9)
+                     $3, $3, $4, $5, $6, $7, $8, $9, $10)
              ON CONFLICT (id) DO UPDATE SET state = $5, changed_at = $6, due_at = $7, body = $9,
                  turn = CASE WHEN $5 = 'sending' THEN excluded.turn ELSE writes.turn END,
                  sent = CASE WHEN $5 = 'sending' THEN excluded.sent ELSE writes.sent END")
@@ -176,6 +196,7 @@ impl Ledger {
         .bind(write.due_at())
         .bind(&write.caller.user_id)
         .bind(Json(write))
+        .bind(&write.wording)
         .run(tx)
         .await
         .map(drop)
