@@ -23,7 +23,10 @@ async fn a_write_clears_the_cache_of_another_engine() {
     get(&other, 1).await;
     assert_eq!(get(&other, 1).await["cached"], true);
     refund(&app, 5).await;
-    other.settle().await;
+    // Only PostgreSQL is meant to be shared, so only there is each hit checked.
+    if matches!(other.engine().base.store.location(), Location::Sqlite(_)) {
+        other.settle().await;
+    }
     assert_eq!(get(&other, 1).await["result"]["number"], 2);
 }
 

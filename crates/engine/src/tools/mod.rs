@@ -34,7 +34,7 @@ pub use sends::{SendState, SendStatus};
 use transport::Cause;
 
 use crate::scheduler::Alarm;
-use crate::store::Tx;
+use crate::store::{Location, Tx};
 use crate::traces::Span;
 use crate::{Base, Result};
 
@@ -87,8 +87,16 @@ impl Tools {
     /// Runs an action that changes nothing.
     pub(crate) async fn read(&self, caller: &Caller, call: &Admitted, span: &mut Span) -> Result<ToolReply> {
         let clock = &self.base.clock;
-        let slot = call.cache_slot(caller);
-        if let Some(reply) = slot.as_ref().and_then(|slot| slot.get(clock.now())) {
+        let look = || {
+            let slot = call.cache_slot(caller);
+            (slot.as_ref().and_then(|slot| slot.get(clock.now())), slot)
+        };
+        let (mut hit, mut slot) = look();
+        // Another engine may have written since this one last heard.
+        if hit.is_some() && matches!(self.base.store.location(), Location::Postgres(_)) {
+            (hit, slot) = if self.heed_writes().await.is_ok() { look() } else { (None, None) };
+        }
+        if let Some(reply) = hit {
             span.set("cached", &true);
             return Ok(reply);
         }
