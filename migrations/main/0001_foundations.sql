@@ -83,3 +83,10 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_by_age ON steps (at);
 CREATE INDEX steps_by_user ON steps (user_id) WHERE user_id IS NOT NULL;
+
+-- The sessions that have a run under way, and the engine that holds each until its lease runs out.
+CREATE TABLE floors (
+    session_key TEXT PRIMARY KEY,
+    engine      TEXT NOT NULL,
+    expires_at  BIGINT NOT NULL
+);

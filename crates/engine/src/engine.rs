@@ -32,7 +32,7 @@ pub struct Engine {
     pub embedder: Arc<Embedder>,
     pub memory: Memory,
     pub router: Arc<Router>,
-    pub(crate) running: Running,
+    pub(crate) running: Arc<Running>,
     occupancy: Mutex<Option<File>>,
 }
 
@@ -50,7 +50,7 @@ impl Engine {
         Ok(Arc::new(Self {
             tickets: Tickets::new(base.clone(), oncall.clone(), outbox.clone())?,
             router: Router::new(base.clone(), tools.clone(), embedder.clone()),
-            running: Running::default(),
+            running: Running::new(&base),
             tools,
             knowledge: Knowledge::new(base.clone(), embedder.clone())?,
             collab: Collab::new(base.clone()),

@@ -1,8 +1,9 @@
 use axum::response::IntoResponse;
+use reach_engine::store::sql;
 use serde_json::{Value, json};
 
 use super::{answers, calls, completion, run, scripted, shop, with_model};
-use crate::app::TestApp;
+use crate::app::{TestApp, eventually};
 use crate::tools::service::{Service, answer, closed_port};
 use crate::tools::shop::{assert_says, ticket_of};
 
@@ -83,6 +84,29 @@ async fn a_run_that_a_stop_cut_short_resumes_at_that_step() {
     model.release();
     assert_eq!(run(&app, "order 7").await["answer"], "It shipped.");
     assert_eq!((orders.count(), model.count()), (1, 3));
+}
+
+#[tokio::test]
+async fn a_session_has_one_run_at_a_time_across_engines() {
+    let (app, orders, model) = open(vec![answers("Hello.", 0.9)]).await;
+    let other = with_model(shop(&orders), &model.url).beside(&app).start().await;
+    let body = json!({ "session_id": "s", "user_query": "Hi" });
+    model.hold();
+    let meanwhile = async {
+        model.has_seen(1).await;
+        for _ in 0..2 {
+            assert!(other.agent("a").post("/v1/run", body.clone()).await.refused(409).contains("has not ended"));
+            let expiry =
+                async || sql("SELECT expires_at FROM floors").one::<i64>(&app.engine().base.store).await.unwrap();
+            let before = expiry().await;
+            app.jump("10s").await;
+            eventually(async || (expiry().await > before).then_some(())).await;
+        }
+        other.agent("a").post("/v1/run", body.clone()).await.refused(409);
+        model.release();
+    };
+    assert_eq!(tokio::join!(run(&app, "Hi"), meanwhile).0["answer"], "Hello.");
+    assert_eq!(run(&other, "Hi again").await["answer"], "Hello.");
 }
 
 #[tokio::test]

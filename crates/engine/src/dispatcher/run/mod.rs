@@ -40,11 +40,8 @@ impl Engine {
         conversation.check()?;
         let toolbox = self.toolbox(agent, Situation { envelope, conversation: Some(conversation) }).await?;
         let turn = toolbox.caller.turn.as_ref().ok_or_else(|| Error::invalid("session_id: a run needs one"))?;
-        let floor = self.running.take_floor(&turn.session_key)?;
-        self.base.scheduler.finish(async move {
-            let _floor = floor;
-            toolbox.run(watcher).await
-        })
+        let floor = self.running.take_floor(&turn.session_key).await?;
+        self.base.scheduler.finish(async move { floor.hold(Box::pin(toolbox.run(watcher))).await })
     }
 }
 
