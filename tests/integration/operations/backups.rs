@@ -78,6 +78,17 @@ async fn a_new_folder_gets_the_files_back_but_for_the_secrets() {
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&backup.metadata().unwrap()) & 0o777, 0o600);
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_file_that_cannot_be_read_gives_no_backup() {
+    let app = vacant().await;
+    std::os::unix::fs::symlink("mei@laptop.4242", app.path(".#notes.md")).unwrap();
+    app.run(&["backup", "whole.zip"]).await.ok();
+    std::os::unix::fs::symlink("unmounted/prices.csv", app.path("prices.csv")).unwrap();
+    assert!(app.run(&["backup", "partial.zip"]).await.failed().contains("prices.csv cannot be saved"));
+    assert!(!app.path("partial.zip").exists());
+}
+
 #[tokio::test]
 async fn a_database_that_is_not_there_gives_no_backup() {
     let mut app = vacant().await;

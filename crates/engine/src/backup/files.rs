@@ -16,7 +16,7 @@ pub const WORKSPACE: &str = "workspace";
 pub const ARCHIVES: &str = "archives";
 
 /// Folders that a tool makes again.
-const REBUILT: [&str; 4] = [".cache", ".git", "__pycache__", "node_modules"];
+const REBUILT: [&str; 5] = [".cache", ".git", "__pycache__", "lost+found", "node_modules"];
 /// A PEM file with a key and a whole chain of certificates is shorter.
 const LONGEST_KEY_FILE: u64 = 64 << 10;
 
@@ -37,14 +37,20 @@ pub struct Packer<'a, W: Write + Seek> {
 }
 
 impl<W: Write + Seek> Packer<'_, W> {
-    /// Puts the folder's contents under `prefix`. A link is saved as what it leads to.
+    /// Puts the folder's contents under `prefix`. A link is saved as what it leads to. Fails on what it cannot read,
+    /// since a backup that passes for whole gets the older ones deleted.
     pub fn pack(&mut self, folder: &Path, prefix: &str) -> io::Result<()> {
         let mut entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    self.leave_out(error.path().unwrap_or(folder), &error);
+                    let path = error.path().unwrap_or(folder);
+                    match error.io_error() {
+                        Some(cause) => unless_gone(path, cause)?,
+                        // A link to a folder above it, whose files are saved there.
+                        None => self.leave_out(path, &error),
+                    }
                     continue;
                 }
             };
@@ -58,8 +64,9 @@ impl<W: Write + Seek> Packer<'_, W> {
                 self.zip.add_directory(name, self.options.unix_permissions(0o700))?;
             } else if kind.is_file() && !is_skipped && !is_backup(path) {
                 match open_unless_secret(path) {
-                    Ok(file) => self.add(name, file)?,
-                    Err(why) => self.leave_out(path, why),
+                    Ok(Some(file)) => self.add(name, file).map_err(|cause| unsaved(path, &cause))?,
+                    Ok(None) => self.leave_out(path, "it holds secrets"),
+                    Err(cause) => unless_gone(path, &cause)?,
                 }
             }
         }
@@ -78,6 +85,17 @@ impl<W: Write + Seek> Packer<'_, W> {
     }
 }
 
+/// A file that was deleted since it was listed is no loss. Nor is an editor's lock, which is a link to nowhere.
+fn unless_gone(path: &Path, cause: &io::Error) -> io::Result<()> {
+    let is_lock = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".#"));
+    let is_gone = cause.kind() == io::ErrorKind::NotFound && (is_lock || !path.is_symlink());
+    if is_gone { Ok(()) } else { Err(unsaved(path, cause)) }
+}
+
+fn unsaved(path: &Path, cause: &io::Error) -> io::Error {
+    io::Error::other(format!("{} cannot be saved: {cause}", path.display()))
+}
+
 fn is_rebuilt(folder: &Path) -> bool {
     REBUILT.iter().any(|name| folder.ends_with(name)) || folder.join("pyvenv.cfg").exists()
 }
@@ -87,17 +105,17 @@ fn is_backup(file: &Path) -> bool {
     Manifest::open(file).is_ok()
 }
 
-fn open_unless_secret(path: &Path) -> io::Result<File> {
+fn open_unless_secret(path: &Path) -> io::Result<Option<File>> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if name.starts_with(".env") || name.ends_with(".env") {
+        return Ok(None);
+    }
     let (mut file, mut start) = (File::open(path)?, Vec::new());
     Read::take(&mut file, LONGEST_KEY_FILE).read_to_end(&mut start)?;
     let is_key = start
         .split(|byte| *byte == b'\n')
         .any(|line| line.starts_with(b"-----BEGIN ") && line.trim_ascii_end().ends_with(b"PRIVATE KEY-----"));
-    if is_key || name.starts_with(".env") || name.ends_with(".env") {
-        return Err(io::Error::other("it holds secrets"));
-    }
-    file.rewind().map(|()| file)
+    file.rewind().map(|()| (!is_key).then_some(file))
 }
 
 #[derive(Debug, Default)]
