@@ -95,6 +95,16 @@ async fn the_switch_and_the_pin_outlast_a_restart_and_a_change_of_address() {
 }
 
 #[tokio::test]
+async fn a_move_to_a_port_that_is_taken_leaves_the_team_on_the_old_one() {
+    let app = TestApp::builder().staff(&["admin"]).start().await;
+    let hosting = switch(&app, Some("127.0.0.1:0")).await;
+    let holder = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    app.staff("admin").put("/v1/hosting", json!({ "address": holder.local_addr().unwrap() })).await.refused(409);
+    assert_eq!(app.staff("admin").get("/v1/hosting").await.ok(), hosting);
+    assert!(answers(&pinned(&hosting["link"]), &hosting).await);
+}
+
+#[tokio::test]
 async fn a_team_port_that_was_taken_meanwhile_is_reported_and_stops_nothing_else() {
     let mut app = TestApp::builder().staff(&["admin"]).start().await;
     let hosting = switch(&app, Some("127.0.0.1:0")).await;

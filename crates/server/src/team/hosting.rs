@@ -150,14 +150,28 @@ impl Hosting {
     }
 
     async fn move_to(self: &Arc<Self>, team: &mut Team, address: Option<TeamAddress>) -> Result<()> {
+        let before = team.port.as_ref().map(|port| port.address.clone());
+        // Closed first, because the new address may need the same port.
         if let Some(port) = team.port.take() {
             port.closing.cancel();
             port.accepting.await?;
         }
         if let Some(address) = address {
-            team.port = Some(self.open_port(address).await?);
+            match self.open_port(address).await {
+                Ok(port) => team.port = Some(port),
+                Err(error) => return self.move_back(team, before).await.and(Err(error)),
+            }
         }
         team.problem = None;
+        self.entrance_of(team).record(&self.engine).await
+    }
+
+    async fn move_back(self: &Arc<Self>, team: &mut Team, address: Option<TeamAddress>) -> Result<()> {
+        let Some(address) = address else { return Ok(()) };
+        match self.open_port(address).await {
+            Ok(port) => team.port = Some(port),
+            Err(error) => team.problem = Some(error.to_string()),
+        }
         self.entrance_of(team).record(&self.engine).await
     }
 
