@@ -39,7 +39,8 @@ fn main() -> ExitCode {
 fn build() -> io::Result<()> {
     let modified = |file| Path::new(UI).join(file).metadata().and_then(|file| file.modified()).ok();
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
-        npm(&["ci", "--no-audit", "--no-fund"])?;
+        // NODE_ENV=production would leave out the build tools.
+        npm(&["ci", "--include=dev", "--no-audit", "--no-fund"])?;
     }
     npm(&["run", "build"])
 }
