@@ -43,6 +43,8 @@ pub enum Unreadable {
     Encoding,
     #[error("its front matter is wrong: {0}")]
     FrontMatter(String),
+    #[error("a quote in its row {0} is never closed; close it or remove it")]
+    OpenQuote(usize),
     #[error("it is damaged ({0}); open it and save it again")]
     Damaged(String),
 }
@@ -59,6 +61,7 @@ impl Unreadable {
             Self::Empty => "empty",
             Self::Encoding => "encoding",
             Self::FrontMatter(_) => "front_matter",
+            Self::OpenQuote(_) => "open_quote",
             Self::Damaged(_) => "damaged",
         }
     }

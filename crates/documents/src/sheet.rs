@@ -3,6 +3,10 @@
 use crate::table::{self, Grid};
 use crate::{Unreadable, extension, package, text};
 
+const TOTALS: [&str; 6] = ["total", "totals", "grand total", "合计", "总计", "總計"];
+const UNITS: &str = "% pc pcs piece pieces unit units g kg t lb mm cm m km ml l h min day days \
+                     $ € £ ¥ ￥ cny rmb usd eur gbp jpy hkd 元 万元 美元 件 个 台 套 箱 只 克 千克 公斤 吨 米 天";
+
 type NumberedRow = (usize, Vec<String>);
 
 #[derive(Debug, PartialEq, Eq)]
@@ -67,7 +71,13 @@ impl Sheet {
         if let Some(at) = overfull {
             return Err(BadSheet::Overfull(numbers[header + at]));
         }
-        let body: Vec<_> = rows[header + 1..].iter().filter(|row| *row != names).collect();
+        let mut body: Vec<_> = rows[header + 1..].iter().filter(|row| *row != names).collect();
+        if body.split_first().is_some_and(|(first, below)| gives_units(first, below)) {
+            body.remove(0);
+        }
+        if body.split_last().is_some_and(|(last, above)| gives_totals(last, above)) {
+            body.pop();
+        }
         let is_used = |at: &usize| {
             !names[*at].is_empty() || body.iter().any(|row| row.get(*at).is_some_and(|cell| !cell.is_empty()))
         };
@@ -80,4 +90,45 @@ impl Sheet {
         let cells = |row: &&Vec<String>| used.iter().map(|at| row.get(*at).cloned().unwrap_or_default()).collect();
         Ok(Self { columns: used.iter().map(name).collect(), rows: body.iter().map(cells).collect() })
     }
+}
+
+/// Known units and nothing else, each above a column of numbers.
+fn gives_units(row: &[String], below: &[&Vec<String>]) -> bool {
+    filled_cells(row).all(|(at, cell)| {
+        let unit = cell.trim_matches(['(', ')', '[', ']', '（', '）']).to_lowercase();
+        let mut cells = column(below, at).peekable();
+        unit.split('/').all(|part| UNITS.split(' ').any(|known| known == part))
+            && cells.peek().is_some()
+            && cells.all(|cell| number(cell, '.').or(number(cell, ',')).is_some())
+    })
+}
+
+/// Total is also a brand, so the label is not enough: every other cell must be the sum of its column.
+fn gives_totals(row: &[String], above: &[&Vec<String>]) -> bool {
+    let cells: Vec<_> = filled_cells(row).collect();
+    let [(_, label), sums @ ..] = &cells[..] else { return false };
+    let is_sum = |at: usize, cell: &str, point: char| {
+        let sum: f64 = column(above, at).filter_map(|cell| number(cell, point)).sum();
+        number(cell, point).is_some_and(|total| (total - sum).abs() < 0.005)
+    };
+    // The sum of one row is that row, so only a gap tells its total from a second row.
+    let is_telling = above.len() > 1 || above.first().is_some_and(|only| filled_cells(only).count() > cells.len());
+    TOTALS.contains(&label.trim_end_matches([':', '：']).to_lowercase().as_str())
+        && is_telling
+        && !sums.is_empty()
+        && sums.iter().all(|(at, cell)| is_sum(*at, cell, '.') || is_sum(*at, cell, ','))
+}
+
+fn filled_cells(row: &[String]) -> impl Iterator<Item = (usize, &String)> {
+    row.iter().enumerate().filter(|(_, cell)| !cell.is_empty())
+}
+
+fn column<'a>(rows: &[&'a Vec<String>], at: usize) -> impl Iterator<Item = &'a String> {
+    rows.iter().filter_map(move |row| row.get(at)).filter(|cell| !cell.is_empty())
+}
+
+/// Whatever its currency sign and its grouping, given its decimal point.
+fn number(cell: &str, point: char) -> Option<f64> {
+    let digits = cell.replace(|sign: char| !(sign.is_alphanumeric() || sign == '-' || sign == point), "");
+    digits.replace(point, ".").parse().ok()
 }

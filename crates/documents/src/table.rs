@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, DataType, Reader, SheetVisible, Style, Xlsx};
+use calamine::{Data, DataType, Dimensions, Reader, SheetVisible, Style, Xlsx};
 
 use crate::outline::{Outline, tidy};
 use crate::{Document, Unreadable};
@@ -25,8 +25,8 @@ pub(crate) fn filled_rows(rows: Grid) -> impl Iterator<Item = (usize, Vec<String
 /// Which row names the columns.
 pub(crate) fn header(rows: &[Vec<String>]) -> Option<usize> {
     // Lines above the header, such as a title or a date, fill fewer columns than the table does.
-    let widest = rows.iter().map(|row| filled(row)).max().unwrap_or_default();
-    let header = rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > widest);
+    let widest = rows.iter().filter(|row| !is_caption(row)).map(|row| filled(row)).max().unwrap_or_default();
+    let header = rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > widest && !is_caption(row));
     // A row that names groups of columns has gaps, and the columns' own names come under it.
     let names_columns = |at: usize| {
         let is_words = |row: &Vec<String>| !row.iter().any(|cell| cell.contains(char::is_numeric));
@@ -34,6 +34,14 @@ pub(crate) fn header(rows: &[Vec<String>]) -> Option<usize> {
         !(has_gaps && rows.get(at + 1).is_some_and(|next| filled(next) == widest && is_words(next)))
     };
     header.map(|at| if names_columns(at) { at } else { at + 1 })
+}
+
+/// Labels with their values, as in `Supplier:,Acme,Date:,2025-03-01`. Labels alone may well be a header.
+fn is_caption(row: &[String]) -> bool {
+    let is_label = |cell: &String| cell.ends_with([':', '：']);
+    let mut cells = row.iter().filter(|cell| !cell.is_empty());
+    cells.next().is_some_and(is_label) && !cells.all(is_label)
+        || row.array_windows().any(|[label, value]| is_label(label) && value.starts_with(char::is_numeric))
 }
 
 pub(crate) fn add(outline: &mut Outline, rows: Grid) {
@@ -59,16 +67,28 @@ pub(crate) fn read_delimited(text: &str) -> Result<Document, Unreadable> {
 }
 
 pub(crate) fn delimited(text: &str) -> Result<Grid, Unreadable> {
+    // The reader does not report a quote that is left open, but such a quote swallows this row too.
+    const LAST_ROW: &str = "end";
+    let whole = format!("{text}\n{LAST_ROW}");
     // Excel separates with the list separator of its region, and may name it in a first line.
-    let text = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rest)| rest);
+    let (named, text) = whole.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).unwrap_or(("", &whole));
     let records = |delimiter| {
         let mut reader = csv::ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes()).into_records()
     };
     let rows_split = |delimiter: &u8| records(*delimiter).take(50).flatten().filter(|row| row.len() > 1).count();
-    let delimiter = b"|;\t,".iter().copied().max_by_key(rows_split).unwrap_or(b',');
-    let rows = records(delimiter).map(|row| Ok(row?.iter().map(str::to_owned).collect()));
-    rows.collect::<csv::Result<_>>().map_err(Unreadable::damaged)
+    // The last wins a tie, since values hold commas far more often than semicolons or tabs.
+    let likeliest = || b"|,;\t".iter().copied().max_by_key(rows_split);
+    let named = named.bytes().next().filter(|sign| sign.is_ascii_punctuation() || b" \t".contains(sign));
+    let rows =
+        records(named.or_else(likeliest).unwrap_or(b',')).map(|row| Ok(row?.iter().map(str::to_owned).collect()));
+    let mut rows: Grid = rows.collect::<csv::Result<_>>().map_err(Unreadable::damaged)?;
+    match rows.pop().and_then(|mut row| row.pop()) {
+        Some(cell) if cell != LAST_ROW => {
+            Err(Unreadable::OpenQuote(whole.lines().count() - cell.matches('\n').count()))
+        }
+        _ => Ok(rows),
+    }
 }
 
 pub(crate) fn read_workbook(file: Cursor<&[u8]>) -> Result<Document, Unreadable> {
@@ -95,9 +115,28 @@ pub(crate) fn sheets(file: Cursor<&[u8]>) -> Result<Vec<(String, Grid)>, Unreada
         let rows = range.rows().zip(top..).map(|(cells, row)| {
             cells.iter().zip(left..).map(|(cell, column)| shown(cell, styles.get((row, column)))).collect()
         });
-        sheets.push((sheet.name.clone(), rows.collect()));
+        let mut rows: Grid = rows.collect();
+        let merged = workbook.merge_cells_by_sheet_name(&sheet.name).map_err(Unreadable::damaged)?;
+        fill_down(&mut rows, (top, left), &merged);
+        sheets.push((sheet.name.clone(), rows));
     }
     Ok(sheets)
+}
+
+/// A cell that is merged over several rows belongs to each, though only the first stores it.
+fn fill_down(rows: &mut Grid, (top, left): (u32, u32), merged: &[Dimensions]) {
+    // A row with nothing of its own only makes the one above it taller.
+    let is_blank: Vec<_> = rows.iter().map(|row| filled(row) == 0).collect();
+    let covered = merged.iter().filter_map(|Dimensions { start, end }| {
+        let (first, column) = (start.0.checked_sub(top)? as usize, start.1.checked_sub(left)? as usize);
+        let below = first + 1..is_blank.len().min(end.0.checked_sub(top)? as usize + 1);
+        Some(below.map(move |row| (first, row, column)))
+    });
+    for (first, row, column) in covered.flatten().take(MOST_CELLS as usize).filter(|(_, row, _)| !is_blank[*row]) {
+        if let Some(text) = rows[first].get(column).cloned() {
+            rows[row][column] = text;
+        }
+    }
 }
 
 fn shown(cell: &Data, style: Option<&Style>) -> String {
@@ -105,6 +144,11 @@ fn shown(cell: &Data, style: Option<&Style>) -> String {
     let rounded = |number: f64| format!("{number:.14e}").parse().unwrap_or(number);
     let format = style.and_then(|style| style.number_format.as_ref()).map_or("", |format| &format.format_code);
     match (cell, cell.is_datetime().then(|| cell.as_datetime()).flatten()) {
+        (Data::DateTime(span), _) if span.is_duration() => {
+            let seconds = (span.as_f64() * 86_400.0).round() as i64;
+            let (sign, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.unsigned_abs());
+            format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+        }
         (_, Some(time)) if cell.as_f64().is_some_and(|days| days < 1.0) => time.time().to_string(),
         (_, Some(time)) if time.time() == chrono::NaiveTime::MIN => time.date().to_string(),
         (_, Some(time)) => time.to_string(),

@@ -162,3 +162,20 @@ async fn an_id_that_resembles_a_number_or_a_date_matches_only_itself() {
     let reply = app.agent("a").reach(request).await;
     assert_eq!(reply["result"].as_array().map(Vec::len), Some(1), "{reply}");
 }
+
+#[tokio::test]
+async fn a_time_matches_as_the_wall_clock_shows_it_and_a_code_is_no_date() {
+    let params = json!({ "at": { "type": "datetime" }, "until": { "type": "date" }, "bin": { "type": "string" } });
+    let rows = "bin,at,until\n1001-2-3,2025-03-05 14:30:00,2025-04-01\n1001-02-03,2025/3/5 9:05,9999-12-31\n";
+    let app = folder("data", json!([{ "name": "rows", "path": "rows.csv", "params": params }]));
+    let app = app.config(json!({ "timezone": "Asia/Shanghai" })).file("data/rows.csv", rows).start().await;
+    for (args, bin) in [
+        (json!({ "at": "2025-03-05T06:30:00Z" }), "1001-2-3"),
+        (json!({ "at": "2025-03-05 09:05" }), "1001-02-03"),
+        (json!({ "bin": "1001-2-3" }), "1001-2-3"),
+        (json!({ "until": "2025-04-01" }), "1001-2-3"),
+    ] {
+        let reply = call(&app, "files.rows", args).await;
+        assert_eq!((&reply["result"][0]["bin"], &reply["result"][1]), (&json!(bin), &Value::Null), "{reply}");
+    }
+}

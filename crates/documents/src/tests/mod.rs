@@ -1,6 +1,7 @@
 //! One policy in each format, and files as people save them.
 
 mod fuzz;
+mod sheets;
 
 use super::*;
 

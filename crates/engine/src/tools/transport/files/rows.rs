@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use chrono::NaiveDate;
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use indexmap::IndexMap;
 use reach_core::json::plain_text;
 use reach_documents::Sheet;
@@ -66,6 +66,8 @@ pub fn look_up(
 enum Wanted {
     Number(Decimal),
     Date(NaiveDate),
+    /// With the workspace's offset, which a cell without one is taken to share.
+    Time(DateTime<FixedOffset>),
     Truth(bool),
     Text(String),
 }
@@ -73,11 +75,11 @@ enum Wanted {
 impl Wanted {
     fn of(value: &Value) -> Self {
         let text = plain_text(value);
-        match (value, text.parse(), date(&text)) {
+        match (value, text.parse(), evident_date(&text)) {
             (Value::Number(_), Ok(number), _) => Self::Number(number),
             (Value::Bool(truth), ..) => Self::Truth(*truth),
-            (_, _, Some(date)) if !text.contains('.') => Self::Date(date),
-            _ => Self::Text(text.trim().to_owned()),
+            (_, _, Some(date)) => Self::Date(date),
+            _ => DateTime::parse_from_rfc3339(&text).map_or_else(|_| Self::Text(text.trim().to_owned()), Self::Time),
         }
     }
 
@@ -99,6 +101,14 @@ impl Wanted {
                 }
                 None => Ok(false),
             },
+            Self::Time(wanted) => match (DateTime::parse_from_rfc3339(cell), wall_time(cell)) {
+                (Ok(found), _) => Ok(found == *wanted),
+                (_, Some(found)) => Ok(found == wanted.naive_local()),
+                _ if cell.contains(char::is_numeric) => {
+                    Err(format!("`{cell}` is not a plain time; write it as 2025-03-31 14:30"))
+                }
+                _ => Ok(false),
+            },
         }
     }
 }
@@ -117,7 +127,17 @@ fn date(text: &str) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
 }
 
-/// With dots, it may be a version.
+/// With dots it may be a version, and in another century a code.
+fn evident_date(text: &str) -> Option<NaiveDate> {
+    date(text).filter(|date| (1900..2100).contains(&date.year()) && !text.contains('.'))
+}
+
+fn wall_time(text: &str) -> Option<NaiveDateTime> {
+    let (day, time) = text.split_once([' ', 'T']).unwrap_or((text, "0:00"));
+    let time = ["%H:%M:%S%.f", "%H:%M"].iter().find_map(|format| NaiveTime::parse_from_str(time, format).ok());
+    Some(date(day)?.and_time(time?))
+}
+
 fn shown(cell: &str) -> Cow<'_, str> {
-    date(cell).filter(|_| !cell.contains('.')).map_or(cell.into(), |date| date.to_string().into())
+    evident_date(cell).map_or(cell.into(), |date| date.to_string().into())
 }
