@@ -95,9 +95,7 @@ const SURNAME: &str =
 
 static DETECTORS: LazyLock<Vec<(Kind, Regex)>> = LazyLock::new(|| {
     // A Han character counts as a letter, so only the ASCII boundary separates it from a number.
-    let compile = |pattern: &str| {
-        Regex::new(&pattern.replace(r"\b", r"(?-u:\b)").replace("{surname}", SURNAME)).expect("the pattern is valid")
-    };
+    let compile = |pattern: &str| crate::pattern(&pattern.replace(r"\b", r"(?-u:\b)").replace("{surname}", SURNAME));
     PATTERNS.iter().map(|(kind, pattern)| (*kind, compile(pattern))).collect()
 });
 

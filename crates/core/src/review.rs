@@ -5,21 +5,19 @@ use std::sync::LazyLock;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
-use crate::Language;
+use crate::{Language, fold};
 
 /// Only outright promises. A warranty, or "within 3 days", is a fact that a policy may well state.
 static PROMISE: LazyLock<Regex> = LazyLock::new(|| {
     let english = r"(?-u:\b)(?:(?:i|we) (?:can |personally |absolutely )?(?:guarantee|promise)|100 ?% (?:guaranteed|safe|certain|effective)|guaranteed (?:to|results|profits?|returns)|risk[- ]free|zero risk|never fails?|lowest price ever)(?-u:\b)";
     let chinese = "我们?(?:向您|向你)?保证|(?:百分之?百|100%|绝对)(?:保证|安全|有效|没问题|不会|能)|零风险|稳赚|包治|包您满意|全网最低|永不(?:损坏|涨价)";
-    Regex::new(&format!("{english}|{chinese}")).expect("the pattern is valid")
+    crate::pattern(&format!("{english}|{chinese}"))
 });
 static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
     let english = r"(?:(?-u:\b)(?:not|never|cannot|no|nothing)|n['’]t) (?:[a-z]+ )?";
-    Regex::new(&format!("(?:{english}|(?:不|不能|不敢|不是|无法|并非|没有)(?:保证|做到|说)?)$"))
-        .expect("the pattern is valid")
+    crate::pattern(&format!("(?:{english}|(?:不|不能|不敢|不是|无法|并非|没有)(?:保证|做到|说)?)$"))
 });
 /// How far back a denial is looked for, in bytes.
 const DENIAL_REACH: usize = 40;
@@ -115,9 +113,7 @@ impl std::fmt::Display for Breach {
 
 /// As a reader takes it: whatever its width, case, spacing, emphasis and invisible characters.
 fn plain(text: &str) -> String {
-    let is_seen = |letter: &char| !matches!(letter, '*' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
-    let text: String = text.nfkc().filter(is_seen).flat_map(char::to_lowercase).collect();
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    fold(text).replace('*', "").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A Latin word counts only whole or as a plural, so that `loan` is in `loans` and `ass` is not in `class`.

@@ -121,6 +121,7 @@ async fn a_listed_value_needs_approval_however_it_is_written() {
     let app = shop.write_params(json!({ "reason": { "type": "string" }, "tags": { "type": "array" } })).open().await;
     for (name, value, status) in [
         ("reason", json!("Goodwill "), "pending"),
+        ("reason", json!("good\u{200b}will"), "pending"),
         ("reason", json!("ｇｏｏｄ ｗｉｌｌ"), "pending"),
         ("tags", json!(["late", "goodwill"]), "pending"),
         ("reason", json!("faulty"), "ok"),

@@ -10,7 +10,7 @@ use serde_json::Value;
 const LONGEST: usize = 32 * 1024;
 const MOST_BRACKETS: usize = 256;
 
-static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w.+-]+|[:{}\[\]]").expect("the pattern is valid"));
+static WORD: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"[\w.+-]+|[:{}\[\]]"));
 
 /// Reads an object or a list through fences, chatter, double encoding, single quotes, bare keys and stray commas.
 /// Text that was cut short is refused, because its last value may be too.

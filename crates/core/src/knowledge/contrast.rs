@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rust_decimal::Decimal;
 use serde::Serialize;
-use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use crate::tools::read_number;
+use crate::{fold, pattern};
 
 /// English stems match at the start of a word. Where one side holds the other, the longer one is found.
 const OPPOSITES: &[(&str, &str)] = &[
@@ -45,10 +45,6 @@ const PERIODS: &[(&str, &str, u32)] = &[
     ("month|月", "month", 1),
     ("year|年", "month", 12),
 ];
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
     let english = r"not|no|never|cannot|without|unable|non|un(?:opened|used|paid|worn|damaged)|[a-z]+n['’]t|cant|wont|dont|didnt|doesnt|isnt|hasnt|havent";
@@ -100,7 +96,7 @@ pub struct Stance {
 
 impl Stance {
     pub fn of(text: &str) -> Self {
-        let text = text.trim().nfkc().collect::<String>().to_lowercase();
+        let text = fold(text.trim());
         let mut stance = Self { is_negated: NEGATION.is_match(&IDIOM.replace_all(&text, "")), ..Self::default() };
         for (pair, verbs) in VERBS.iter().enumerate() {
             stance.verbs.extend(verbs.captures_iter(&text).map(|found| (pair, found.get(1).is_some())));
@@ -122,9 +118,7 @@ impl Stance {
 
     /// The text less its quantities and negations, which leaves what it is about.
     pub fn subject(text: &str) -> String {
-        NEGATION
-            .replace_all(&QUANTITY.replace_all(&text.nfkc().collect::<String>().to_lowercase(), " "), "")
-            .into_owned()
+        NEGATION.replace_all(&QUANTITY.replace_all(&fold(text), " "), "").into_owned()
     }
 
     /// How two questions differ. A number that only one of them has is a difference.

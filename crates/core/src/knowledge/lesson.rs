@@ -22,14 +22,13 @@ static GRANT: LazyLock<Regex> = LazyLock::new(|| {
                   (?:i|we)(?:['’]ve| have)? (?:refunded|credited)|(?:issue|give|grant|offer|approve).{0,20}(?:refund|credit|discount)|\
                   特批|特殊处理|补偿|赔偿|赔付|赠送|优惠券|代金券|红包|免单|免除|减免|免费|免运费|全额退|仅退款|退差价|补发|\
                   (?:同意|予以|直接|[给为][您你他她]|给客户)退";
-    Regex::new(&format!("(?is){favour}|(?:{giving}).{{0,40}}(?:{sum})|(?:{sum}).{{0,40}}(?:{giving})"))
-        .expect("the pattern is valid")
+    crate::pattern(&format!("(?is){favour}|(?:{giving}).{{0,40}}(?:{sum})|(?:{sum}).{{0,40}}(?:{giving})"))
 });
 
 static GOODWILL: LazyLock<Regex> = LazyLock::new(|| {
     let english =
         "goodwill|courtesy|this once|this time only|one[- ](?:time|off) (?:exception|refund|credit)|this customer only";
-    Regex::new(&format!("(?i){english}|破例|通融|仅此一次|下不为例|仅限[本这此]次")).expect("the pattern is valid")
+    crate::pattern(&format!("(?i){english}|破例|通融|仅此一次|下不为例|仅限[本这此]次"))
 });
 
 /// An experience that fits a question.

@@ -31,5 +31,4 @@ pub use policy::{Assignment, Policy, Preset, Priority, Tier};
 pub use ticket::{Contents, Ticket};
 pub use timer::{Timer, TimerKind};
 pub use view::{OnCallNow, PathStep, StaffLoad, TicketCounts, TicketRow, TicketView, TierCounts};
-pub use words::fold;
 pub use write::{WriteCase, WriteDecision, WriteOutcome, WriteQuestion};

@@ -1,14 +1,7 @@
 //! A ticket's text, as search compares it.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::TicketContext;
-use crate::fingerprint;
-
-/// The same text for any letter case, and for full-width and half-width forms.
-pub fn fold(text: &str) -> String {
-    text.nfkc().flat_map(char::to_lowercase).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
-}
+use crate::{fingerprint, fold};
 
 impl TicketContext {
     /// The same for customers who asked in the same words. One who has said or sent more than that has none.

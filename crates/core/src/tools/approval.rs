@@ -6,12 +6,11 @@ use rust_decimal::Decimal;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Number, Value};
-use unicode_normalization::UnicodeNormalization;
 
 use super::canonical;
 use super::repair::decimal;
 use crate::json::plain_text;
-use crate::{Language, OneOrMany, Role};
+use crate::{Language, OneOrMany, Role, fold};
 
 /// `required`, `none`, one rule, or a list of rules.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -100,7 +99,7 @@ impl Condition {
 fn is_alike(one: &Value, other: &Value) -> bool {
     let folded = |value: &Value| -> String {
         let text = if value.is_string() { plain_text(value).into_owned() } else { canonical(value) };
-        text.nfkc().filter(|letter| !letter.is_whitespace()).flat_map(char::to_lowercase).collect()
+        fold(&text).split_whitespace().collect()
     };
     folded(one) == folded(other)
 }

@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 
 use super::repair::{Occasion, Repair};
 use super::{PastCall, read_number};
-use crate::Language;
 use crate::json::plain_text;
 use crate::review::mentions;
+use crate::{Language, pattern};
 
 /// In a longer text, too many things could be meant.
 const MOST_TOKENS: usize = 80;
@@ -26,10 +26,6 @@ const SIGNS: [char; 10] = ['$', '¥', '￥', '€', '£', '₩', '₹', '₽', '
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9]+(?:[-_./:,][0-9][A-Za-z0-9]*)*|\S"));
 static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Z]{1,4}-?[0-9]{3}"));
 static ID_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|_)(?:id|no|sku)$|_number$|[a-z]I[dD]$"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 #[derive(Debug, Default)]
 pub struct Evident {

@@ -1,8 +1,9 @@
 //! Finds tickets by their words. It matches substrings, so Chinese needs no segmenting and part of an order number is enough.
 
+use reach_core::fold;
 use reach_core::json::texts_in;
 use reach_core::like_literal;
-use reach_core::tickets::{Contents, Ticket, fold};
+use reach_core::tickets::{Contents, Ticket};
 
 use crate::store::Query;
 use crate::{Error, Result};

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use super::{HolidayFile, WORKED, name_in};
 use crate::oncall::{DayKind, Zone};
-use crate::{Flaw, Timestamp};
+use crate::{Flaw, Timestamp, pattern};
 
 const LARGEST_LIST: usize = 256 << 10;
 
@@ -25,10 +25,6 @@ enum Column {
     First,
     Name,
     Other,
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }
 
 static HEADINGS: LazyLock<[(Column, Regex); 5]> = LazyLock::new(|| {

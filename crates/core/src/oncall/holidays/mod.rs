@@ -20,7 +20,7 @@ const LONGEST_NAME: usize = 100;
 
 static WORKED: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?i)[补補]班|(^|[^不])上班|[(（\[【「\s]班([)）\]】」]|$)|^班|(^|[^-\w])work(ing)? ?day";
-    Regex::new(pattern).expect("the pattern is valid")
+    crate::pattern(pattern)
 });
 
 /// What a file says of the next three years.

@@ -63,8 +63,7 @@ impl Secrets {
 
     fn declare_in_address(&mut self, text: &str) {
         // A database's address may list several hosts, which no URL parser takes.
-        static PASSWORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"://[^\s:/]*:([^\s/]+)@").expect("the pattern is valid"));
+        static PASSWORD: LazyLock<Regex> = LazyLock::new(|| reach_core::pattern(r"://[^\s:/]*:([^\s/]+)@"));
         if !text.contains("://") {
             return;
         }
@@ -128,9 +127,8 @@ fn masked(secrets: &[&Secret], text: &str) -> Option<String> {
 
 impl Secret {
     fn masked_in(&self, text: &str) -> String {
-        static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?:%[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\[nrt])$").expect("the pattern is valid")
-        });
+        static ESCAPE: LazyLock<Regex> =
+            LazyLock::new(|| reach_core::pattern(r"(?:%[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\[nrt])$"));
         let mask = |found: &Captures<'_>| {
             let (found, is_letter) = (found.get_match(), |letter: char| letter.is_ascii_alphanumeric());
             let (before, after) = (&text[..found.start()], &text[found.end()..]);

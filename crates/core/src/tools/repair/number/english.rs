@@ -33,8 +33,7 @@ const IRREGULAR: [(&str, &str); 10] = [
     ("twelfth", "twelve"),
 ];
 
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[0-9.]+(,[0-9.]+)*|[A-Za-z]+|[^\s,-]").expect("the pattern is valid"));
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"[0-9.]+(,[0-9.]+)*|[A-Za-z]+|[^\s,-]"));
 
 pub fn read(text: &str) -> Option<Decimal> {
     // A hyphen joins words. Before a figure it makes a range, `1k-500`, and at the end it is a ledger's minus.

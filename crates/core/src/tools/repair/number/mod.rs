@@ -10,8 +10,7 @@ use rust_decimal::Decimal;
 
 /// Digits in groups of three, or in India's groups of two.
 static GROUPED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[1-9]([0-9]{0,2}((,[0-9]{3})+|( [0-9]{3})+)|[0-9]?(,[0-9]{2})+,[0-9]{3})(\.[0-9]+)?$")
-        .expect("the pattern is valid")
+    crate::pattern(r"^[1-9]([0-9]{0,2}((,[0-9]{3})+|( [0-9]{3})+)|[0-9]?(,[0-9]{2})+,[0-9]{3})(\.[0-9]+)?$")
 });
 
 pub fn read(text: &str) -> Option<Decimal> {

@@ -43,10 +43,7 @@ static REWRITES: LazyLock<Vec<(Regex, Rewrite)>> = LazyLock::new(|| {
             Some(format!("{} and a half {}", &found[1], &found[2]))
         }),
     ];
-    rewrites
-        .into_iter()
-        .map(|(pattern, rewrite)| (Regex::new(&pattern).expect("the pattern is valid"), rewrite))
-        .collect()
+    rewrites.into_iter().map(|(pattern, rewrite)| (crate::pattern(&pattern), rewrite)).collect()
 });
 
 fn cardinal(found: &Captures<'_>) -> Option<String> {

@@ -173,7 +173,7 @@ static LENGTH: LazyLock<Regex> =
 
 fn compile(pattern: &str) -> Regex {
     let pattern = MACROS.iter().fold(pattern.to_owned(), |pattern, (name, text)| pattern.replace(name, text));
-    Regex::new(&pattern).expect("the pattern is valid")
+    crate::pattern(&pattern)
 }
 
 /// Reads the whole of `text` into `parts`.

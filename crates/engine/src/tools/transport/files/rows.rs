@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use indexmap::IndexMap;
 use reach_core::json::plain_text;
+use reach_core::pattern;
 use reach_documents::Sheet;
 use regex::Regex;
 use rust_decimal::Decimal;
@@ -17,10 +18,6 @@ static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d[.,]\d+E\+[12]\d
 static YEAR_FIRST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T]0?0:00(?::00)?)?$"));
 static HOLDS_A_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\W*\d[\d\W]*$"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// `renamed` leads from our name for a column to its header. Every cell is text, so that an id keeps its digits.
 pub fn look_up(

@@ -152,7 +152,7 @@ pub fn broken(error: reqwest::Error, secrets: &Secrets) -> Failure {
 fn next_link(response: &Response) -> Option<String> {
     static NEXT: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?i)<([^>]*)>(?:"[^"]*"|[^",<])*?;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next\s*(?:[;,]|$))"#;
-        Regex::new(pattern).expect("the pattern is valid")
+        reach_core::pattern(pattern)
     });
     let mut headers = response.headers().get_all(LINK).iter();
     headers.find_map(|header| Some(NEXT.captures(&String::from_utf8_lossy(header.as_bytes()))?[1].to_owned()))

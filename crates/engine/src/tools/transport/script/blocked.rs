@@ -20,7 +20,7 @@ const LONGEST_COMPLAINT: usize = 500;
 /// How programs word `perror`: `cat: data/a.csv: No such file or directory`.
 static FILE_COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"([^\s'"‘’]+)['"’]?: (No such file|Read-only file system|Directory nonexistent)"#;
-    Regex::new(pattern).expect("the pattern is valid")
+    reach_core::pattern(pattern)
 });
 
 /// Why a script ended, as the launcher reports it or as another program's last words suggest.
