@@ -20,6 +20,7 @@ pub mod events;
 pub mod export;
 mod finding;
 pub mod knowledge;
+mod litter;
 pub mod memory;
 pub mod models;
 pub mod oncall;

@@ -1,15 +1,19 @@
 //! What every HTTP client of the engine has in common.
 
 use std::error::Error as _;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use chrono::DateTime;
 use reach_core::{Period, Timestamp};
-use reqwest::header::RETRY_AFTER;
+use reqwest::header::{HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Response};
+use serde::de::DeserializeOwned;
 use url::{Host, Url};
 
+use crate::{Error, Result};
+
+const LARGEST_REPLY: usize = 32 << 20;
 const LONGEST_REMARK: usize = 16 << 10;
 
 /// Clients for any address. They follow no redirect, which would carry a custom header's key to another host.
@@ -31,6 +35,11 @@ impl Clients {
     }
 }
 
+pub(crate) fn client(address: &str) -> Result<&'static Client> {
+    static CLIENTS: LazyLock<Clients> = LazyLock::new(Clients::default);
+    CLIENTS.to(address).map_err(|error| Error::failed("make an HTTP client", error))
+}
+
 /// What is meant for this machine stays away from the system's proxy, which would see its key.
 pub fn builder(address: &str) -> ClientBuilder {
     let builder = Client::builder().user_agent(concat!("agent-reach/", env!("CARGO_PKG_VERSION")));
@@ -43,6 +52,15 @@ pub fn is_local(address: &str) -> bool {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(Host::Domain("localhost")),
     })
+}
+
+/// Its value is marked as sensitive, and no error repeats it.
+pub(crate) fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue)> {
+    let name = HeaderName::try_from(name).map_err(|_| Error::Failed(format!("`{name}` is not a header's name")))?;
+    let mut value = HeaderValue::try_from(value.trim())
+        .map_err(|_| Error::Failed(format!("the value of the header `{name}` holds a control character")))?;
+    value.set_sensitive(true);
+    Ok((name, value))
 }
 
 /// How long the server asks to be left alone. RFC 9110 allows seconds or a date.
@@ -80,4 +98,18 @@ pub(crate) fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let root = std::iter::successors(error.source(), |cause| (*cause).source()).last();
     root.map_or_else(|| error.to_string(), ToString::to_string)
+}
+
+pub(crate) async fn json_reply<T: DeserializeOwned>(sent: reqwest::Result<Response>) -> Result<T> {
+    let response = sent.map_err(unreachable)?;
+    if !response.status().is_success() {
+        return Err(Error::Failed(format!("it answered HTTP {}", response.status())));
+    }
+    let too_large = || Error::Failed(format!("its reply is larger than {} MB", LARGEST_REPLY >> 20));
+    let body = body_within(response, LARGEST_REPLY).await.map_err(unreachable)?.ok_or_else(too_large)?;
+    serde_json::from_slice(&body).map_err(|error| Error::failed("read its reply", error))
+}
+
+pub(crate) fn unreachable(error: reqwest::Error) -> Error {
+    Error::Failed(format!("could not reach it: {}", root_cause(error)))
 }

@@ -1,11 +1,12 @@
 //! When a version of a document holds.
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::Timestamp;
+use crate::oncall::Zone;
 
 const DATES: [&str; 3] = ["%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日"];
 const TIMES: [&str; 4] = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"];
@@ -49,10 +50,6 @@ fn instant(text: &str, zone: Tz) -> Option<Timestamp> {
         let local = time
             .or(date.map(|date| date.and_time(NaiveTime::MIN)))
             .filter(|local| chrono::Datelike::year(local) > 999)?;
-        // The clocks may skip that very hour.
-        [local, local + TimeDelta::hours(1)]
-            .iter()
-            .find_map(|local| local.and_local_timezone(zone).earliest())
-            .map(Timestamp::from)
+        Some(Zone(zone).instant(local))
     })
 }

@@ -20,7 +20,7 @@ impl Zone {
 
     /// A time that the clocks repeat means its first passing, and one that they skip means the end of the skip. So
     /// a later time never means an earlier instant.
-    pub(super) fn instant(self, local: NaiveDateTime) -> Timestamp {
+    pub(crate) fn instant(self, local: NaiveDateTime) -> Timestamp {
         let instant = local.and_local_timezone(self.0).earliest().or_else(|| GapInfo::new(&local, &self.0)?.end);
         instant.map_or_else(|| local.and_utc().into(), Timestamp::from)
     }

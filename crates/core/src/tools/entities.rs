@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::did_you_mean;
+use crate::spelling::letters;
+use crate::{did_you_mean, is_same_name};
 
 const PREFIX: &str = "$session.";
 const ENDINGS: [&str; 9] = ["_id", "Id", "ID", "_no", "No", "_number", "Number", "单号", "编号"];
@@ -32,22 +33,18 @@ impl PastCall {
     /// What it was given or gave back under an argument's name. `order_id` is also `orderId`, the `id` of an `order`,
     /// and the `id` that `create_order` gave.
     pub fn values_for(&self, argument: &str) -> Vec<&Value> {
-        let (wanted, action) = (letters(argument), letters(bare(&self.action)));
+        let action = String::from_utf8_lossy_owned(letters(bare(&self.action)).collect());
         let subject = VERBS.iter().find_map(|verb| action.strip_prefix(verb)).unwrap_or_default();
         let is_wanted = |path: &str| {
             let mut names = path.rsplit('.');
             let (name, owner) = (names.next().unwrap_or_default(), names.next().unwrap_or(subject));
-            letters(name) == wanted || letters(&format!("{owner}{name}")) == wanted
+            is_same_name(name, argument) || is_same_name(&format!("{owner}{name}"), argument)
         };
         let mut found = Vec::new();
         gather("", &self.result, &mut found);
         let produced = found.into_iter().filter(|(path, _)| is_wanted(path)).map(|(_, value)| value);
         self.args.get(argument).into_iter().chain(produced).collect()
     }
-}
-
-fn letters(name: &str) -> String {
-    name.replace(['_', '-'], "").to_lowercase()
 }
 
 fn bare(action: &str) -> &str {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::endpoint::Endpoint;
-use super::json_reply;
 use crate::config::knowledge::Model;
+use crate::web::json_reply;
 use crate::{Error, Finding, Result, Severity};
 
 const TIMEOUT: Period = Period::seconds(60);

@@ -6,8 +6,8 @@ use std::time::Duration;
 use reach_search::MODEL_FILES;
 use tokio::io::AsyncWriteExt;
 
-use super::endpoint::unreachable;
 use crate::config::Environment;
+use crate::web::unreachable;
 use crate::{Error, Result};
 
 const HUB: &str = "https://huggingface.co";

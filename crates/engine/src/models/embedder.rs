@@ -11,10 +11,11 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 use utoipa::ToSchema;
 
+use super::download;
 use super::endpoint::Endpoint;
 use super::vectors::StoredVectors;
-use super::{download, json_reply};
 use crate::config::knowledge::{Embedding, EmbeddingProvider};
+use crate::web::json_reply;
 use crate::{Base, Error, Finding, Result, Severity};
 
 const GENERAL: Purpose =

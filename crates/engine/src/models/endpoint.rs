@@ -1,27 +1,19 @@
 //! Calls to a service that speaks JSON. No failure repeats its address, which may hold a secret.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
-use reqwest::{Client, Response, StatusCode};
+use reqwest::{Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use url::Url;
 
-use crate::web::{Clients, body_within, retry_after, root_cause, short_body};
+use crate::web::{client, retry_after, short_body, unreachable};
 use crate::{Clock, Error, Result};
 
-const LARGEST_REPLY: usize = 32 << 20;
 const LONGEST_COMPLAINT: usize = 300;
 /// A customer is waiting, and is better served by a person than by a longer pause.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
-
-pub(crate) fn client(address: &str) -> Result<&'static Client> {
-    static CLIENTS: LazyLock<Clients> = LazyLock::new(Clients::default);
-    CLIENTS.to(address).map_err(|error| Error::failed("make an HTTP client", error))
-}
 
 /// An OpenAI-compatible service.
 pub(super) struct Endpoint<'a> {
@@ -72,18 +64,4 @@ impl Endpoint<'_> {
         let retried = attempt.retry(pauses).adjust(|setback: &Setback, own| Some(own?.max(setback.pause?)));
         retried.await.map_err(|setback| setback.error)
     }
-}
-
-pub(crate) async fn json_reply<T: DeserializeOwned>(sent: reqwest::Result<Response>) -> Result<T> {
-    let response = sent.map_err(unreachable)?;
-    if !response.status().is_success() {
-        return Err(Error::Failed(format!("it answered HTTP {}", response.status())));
-    }
-    let too_large = || Error::Failed(format!("its reply is larger than {} MB", LARGEST_REPLY >> 20));
-    let body = body_within(response, LARGEST_REPLY).await.map_err(unreachable)?.ok_or_else(too_large)?;
-    serde_json::from_slice(&body).map_err(|error| Error::failed("read its reply", error))
-}
-
-pub(super) fn unreachable(error: reqwest::Error) -> Error {
-    Error::Failed(format!("could not reach it: {}", root_cause(error)))
 }

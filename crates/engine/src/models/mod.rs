@@ -9,5 +9,4 @@ mod vectors;
 
 pub use chat::{Chat, ChatMessage, Completion, Function, FunctionCall, Usage};
 pub use embedder::{Embedder, EmbeddingState};
-pub(crate) use endpoint::{client, json_reply};
 pub(crate) use tokens::count_tokens;

@@ -1,5 +1,6 @@
 //! The audit log as a file.
 
+use reach_core::json::plain_text;
 use reach_core::traces::{AuditEntry, AuditLine};
 use reach_core::{Limit, Username};
 use serde::Deserialize;
@@ -78,7 +79,6 @@ fn cells(line: &AuditLine) -> [String; COLUMNS.len()] {
     let mut fields = json!(line);
     COLUMNS.map(|column| match fields[column].take() {
         Value::Null => String::new(),
-        Value::String(text) => text,
-        other => other.to_string(),
+        other => plain_text(&other).into_owned(),
     })
 }

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::MANIFEST;
 use crate::config::ConfigError;
+use crate::litter::is_litter;
 
 const LARGEST: u64 = 50 << 20;
 const MOST_FILES: usize = 2000;
@@ -54,7 +55,7 @@ impl Contents {
     fn of_folder(folder: &Path) -> io::Result<Self> {
         let mut contents = Self::default();
         let entries = WalkDir::new(folder).min_depth(1).into_iter();
-        for entry in entries.filter_entry(|entry| !is_litter(Path::new(entry.file_name()))) {
+        for entry in entries.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
             let entry = entry?;
             let path = entry.path().strip_prefix(folder).map_err(io::Error::other)?;
             match entry.file_type() {
@@ -74,7 +75,7 @@ impl Contents {
             let entry = archive.by_index(index)?;
             let path: Option<PathBuf> = entry.enclosed_name().filter(|_| !entry.is_symlink());
             let path = path.ok_or_else(|| stray(format_args!("entry {}", index + 1)))?;
-            if entry.is_file() && !is_litter(&path) {
+            if entry.is_file() && !is_in_litter(&path) {
                 contents.add(&path, entry)?;
             }
         }
@@ -102,11 +103,8 @@ impl Contents {
     }
 }
 
-/// Such as `.git`, `.env`, and what Python, macOS and Windows leave about.
-fn is_litter(path: &Path) -> bool {
-    let parts = path.components().filter(|part| *part != std::path::Component::CurDir);
-    let mut parts = parts.map(|part| part.as_os_str().to_string_lossy());
-    parts.any(|part| part.starts_with('.') || ["__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"].contains(&&*part))
+fn is_in_litter(path: &Path) -> bool {
+    path.iter().any(|part| part != "." && is_litter(&part.to_string_lossy()))
 }
 
 fn stray(name: impl std::fmt::Display) -> io::Error {

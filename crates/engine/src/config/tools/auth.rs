@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 use reach_core::Period;
-use reqwest::header::{HeaderName, HeaderValue};
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
 use super::{Flaw, flaw};
+use crate::web;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
@@ -124,6 +124,5 @@ pub(super) fn web_address(field: &str, text: &str) -> Result<(), Flaw> {
 }
 
 pub(super) fn header(field: &str, name: &str, value: &str) -> Result<(), Flaw> {
-    HeaderName::try_from(name).map_err(|_| flaw(field, format!("`{name}` is not a header's name")))?;
-    HeaderValue::try_from(value.trim()).map(drop).map_err(|_| flaw(field, "the value holds a control character"))
+    web::header(name, value).map(drop).map_err(|error| flaw(field, error.to_string()))
 }

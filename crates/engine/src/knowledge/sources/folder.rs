@@ -13,6 +13,7 @@ use super::BATCH;
 use crate::config::knowledge::Source;
 use crate::knowledge::Knowledge;
 use crate::knowledge::library::{Content, Entry};
+use crate::litter::is_litter;
 use crate::store::Setting;
 use crate::{Error, Result};
 
@@ -171,11 +172,4 @@ async fn list(folder: PathBuf) -> Result<Files> {
         Ok(files)
     };
     tokio::task::spawn_blocking(walk).await?
-}
-
-/// What editors and file managers leave beside documents.
-fn is_litter(name: &str) -> bool {
-    name.starts_with(['.', '~'])
-        || [".tmp", ".bak", "~"].iter().any(|ending| name.ends_with(ending))
-        || ["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&name)
 }

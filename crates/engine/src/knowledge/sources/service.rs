@@ -7,7 +7,7 @@ use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
 use crate::config::knowledge::Service;
-use crate::models::{client, json_reply};
+use crate::web::{client, json_reply};
 use crate::{Error, Result};
 
 const TIMEOUT: Period = Period::seconds(3);

@@ -13,13 +13,14 @@ pub use answer::decode;
 pub use answer::{Answer, Complaint};
 use credentials::Credentials;
 use reach_core::tools::Success;
-use reqwest::header::{ACCEPT, HeaderMap, HeaderName, HeaderValue, LOCATION};
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Client, Method, Request, Response, StatusCode, redirect};
 use url::{Position, Url};
 
 use super::secrets::{MASK, Secrets};
 use super::{Call, Cause, Failure};
 use crate::config::tools as config;
+pub(super) use crate::web::header;
 use crate::{Base, Clock, Error, Result, web};
 
 const MOST_REDIRECTS: usize = 5;
@@ -184,13 +185,6 @@ pub fn mark_attempt(request: &mut Request, Call { write, fence, replay, .. }: Ca
     if let Some(fence) = fence {
         request.headers_mut().insert("fencing-token", fence.into());
     }
-}
-
-pub fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue)> {
-    let name = HeaderName::try_from(name).map_err(|error| Error::failed("name a header", error))?;
-    let mut value = HeaderValue::try_from(value.trim()).map_err(|error| Error::failed("fill in a header", error))?;
-    value.set_sensitive(true);
-    Ok((name, value))
 }
 
 /// A client that talks only to `url`'s origin.
