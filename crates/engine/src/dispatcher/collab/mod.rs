@@ -74,7 +74,8 @@ impl Engine {
 }
 
 fn name(field: &str, text: String) -> Result<String> {
-    super::identifier(field, Some(text))?.ok_or_else(|| Error::invalid(format!("{field}: it cannot be empty")))
+    super::identity::identifier(field, Some(text))?
+        .ok_or_else(|| Error::invalid(format!("{field}: it cannot be empty")))
 }
 
 fn lease(field: &str, period: Period) -> Result<Period> {

@@ -11,7 +11,7 @@ use reach_core::review::Breach;
 use reach_core::tickets::check_text;
 use reach_core::{Authority, Caller, Limit};
 
-use super::identifier;
+use super::identity::identifier;
 use crate::traces::Span;
 use crate::{Engine, Error, Refusal, Result};
 
