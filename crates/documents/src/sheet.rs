@@ -92,15 +92,17 @@ impl Sheet {
     }
 }
 
-/// Known units and nothing else, each above a column of numbers.
+/// Known units, each above a column of numbers, and otherwise only dashes.
 fn gives_units(row: &[String], below: &[&Vec<String>]) -> bool {
-    filled_cells(row).all(|(at, cell)| {
-        let unit = cell.trim_matches(['(', ')', '[', ']', '（', '）']).to_lowercase();
-        let mut cells = column(below, at).peekable();
-        unit.split('/').all(|part| UNITS.split(' ').any(|known| known == part))
-            && cells.peek().is_some()
-            && cells.all(|cell| number(cell, '.').or(number(cell, ',')).is_some())
-    })
+    let mut units = filled_cells(row).filter(|(_, cell)| *cell != "-").peekable();
+    units.peek().is_some()
+        && units.all(|(at, cell)| {
+            let unit = cell.trim_matches(['(', ')', '[', ']', '（', '）']).to_lowercase();
+            let mut cells = column(below, at).peekable();
+            unit.split('/').all(|part| UNITS.split(' ').any(|known| known == part))
+                && cells.peek().is_some()
+                && cells.all(|cell| number(cell, '.').or(number(cell, ',')).is_some())
+        })
 }
 
 /// Total is also a brand, so the label is not enough: every other cell must be the sum of its column.

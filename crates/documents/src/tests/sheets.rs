@@ -102,6 +102,7 @@ fn units_and_totals_are_left_out_only_where_they_cannot_be_data() {
     check(&[
         ("sku,n,price\n,pcs,CNY\nA,1,2.5\nB,2,4\nTotal,3,6.5", "sku|n|price / A|1|2.5 / B|2|4"),
         ("sku;n;price\n;(件);元/件\nA;1;2,5\nB;2;4\n合计：;;6,5", "sku|n|price / A|1|2,5 / B|2|4"),
+        ("sku,n,price\n,-,$\nA,1,2", "sku|n|price / A|1|2"),
         ("brand,n,price\nShell,1,40\nBP,2,45\nTotal,3,50", "brand|n|price / Shell|1|40 / BP|2|45 / Total|3|50"),
         ("brand,price\nShell,40\nTotal,40", "brand|price / Shell|40 / Total|40"),
         ("sku,n,price\n,none,TBD\nA,1,2", "sku|n|price / |none|TBD / A|1|2"),
