@@ -85,6 +85,11 @@ test('staff run a tool, search knowledge, keep a saved reply and send a photo', 
   await expectAccessible(page, 'run-tool');
   await page.keyboard.press('Escape');
 
+  // Its search box is filled in, and Escape still closes it at once.
+  await page.keyboard.press('b');
+  await expect(page.getByRole('dialog')).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toBeHidden();
   await page.keyboard.press('b');
   await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Insert' }).click();

@@ -32,6 +32,13 @@ export function Modal({
   return (
     <dialog
       ref={ref}
+      onKeyDown={(event) => {
+        // A search box would take the key to clear itself.
+        if (event.key !== 'Escape' || !(event.target as Element).matches('[type=search]')) return;
+        event.preventDefault();
+        event.stopPropagation();
+        onClose();
+      }}
       onCancel={(event) => {
         // A file picker that is dismissed sends the same event.
         if (event.target !== event.currentTarget) return;
