@@ -70,6 +70,7 @@ test('a run is cancelled from its details', async ({ page, startEngine }) => {
   await collab(engine, 'start', { pipeline: 'note' });
   await page.goto(await engine.link('owner', '/agents?view=runs'));
   await page.getByRole('cell', { name: 'note', exact: true }).click();
+  await expectAccessible(page, 'agents-run');
   await page.getByRole('button', { name: 'Cancel the run' }).click();
   await expect(page.getByRole('dialog')).toContainText('cancelled it');
   await expect(page.getByRole('button', { name: 'Cancel the run' })).toHaveCount(0);

@@ -2,7 +2,7 @@ import { Check, Play, Workflow } from 'lucide-react';
 import { useState } from 'react';
 
 import { api, http, type PipelineRun, type PipelineRunState, useListing, useMay } from '@/api';
-import { Badge, Button, type Column, Dialog, Fields, Problem, toast, toastError, type Tone } from '@/design';
+import { Badge, Button, type Column, Details, Dialog, Fields, Problem, toast, toastError, type Tone } from '@/design';
 import { useFormat } from '@/i18n';
 
 import { Rows, TicketLink, TraceLink } from './Rows';
@@ -39,14 +39,34 @@ export function Runs() {
         rowKey={({ id }) => id}
         onRowClick={({ id }) => select(id)}
       />
-      {shown && (
-        <Dialog title={shown.pipeline} onClose={() => select(undefined)} footer={<Cancel run={shown} />}>
-          <Steps run={shown} />
-          <Fields value={shown.values} />
-          <TraceLink id={shown.trace_id} />
-        </Dialog>
-      )}
+      {shown && <RunDialog run={shown} onClose={() => select(undefined)} />}
     </>
+  );
+}
+
+function RunDialog({ run, onClose }: { run: PipelineRun; onClose: () => void }) {
+  const [{ runs: words, ...common }, maySupervise] = [useWords(), useMay('supervise')];
+  const { id, state, values } = run;
+  const cancel = api.useMutation('post', '/v1/pipeline-runs/{id}/cancel', { onSuccess: () => toast(words.cancelled) });
+  const cancellable = maySupervise && (state === 'running' || state === 'failed');
+  const footer = cancellable && (
+    <Button variant="danger" busy={cancel.isPending} onClick={() => cancel.mutate({ params: { path: { id } } })}>
+      {words.cancel}
+    </Button>
+  );
+  return (
+    <Dialog title={run.pipeline} onClose={onClose} error={cancel.error} footer={footer}>
+      <Details
+        rows={[
+          [common.state, <Badge tone={TONES[state]}>{words.states[state]}</Badge>],
+          [words.startedBy, run.started_by],
+          [words.steps, <Steps run={run} />],
+          [words.values, Object.keys(values).length > 0 ? <Fields value={values} /> : undefined],
+        ]}
+      />
+      <TraceLink id={run.trace_id} />
+      {cancellable && <p className="text-sm text-muted">{words.cancelHint}</p>}
+    </Dialog>
   );
 }
 
@@ -70,20 +90,6 @@ function Steps({ run: { steps, finished, state, error } }: { run: PipelineRun })
         </Problem>
       )}
     </div>
-  );
-}
-
-function Cancel({ run: { id, state } }: { run: PipelineRun }) {
-  const [words, maySupervise] = [useWords().runs, useMay('supervise')];
-  const cancel = api.useMutation('post', '/v1/pipeline-runs/{id}/cancel', {
-    onSuccess: () => toast(words.cancelled),
-    onError: toastError,
-  });
-  if (!maySupervise || state === 'done' || state === 'cancelled') return null;
-  return (
-    <Button variant="danger" busy={cancel.isPending} onClick={() => cancel.mutate({ params: { path: { id } } })}>
-      {words.cancel}
-    </Button>
   );
 }
 

@@ -58,8 +58,10 @@ export const useWords = catalogue(
       states: { running: 'Running', failed: 'Failed', cancelled: 'Cancelled', done: 'Done' },
       resume: 'Resume',
       resumed: 'The run is going on',
+      values: 'Values',
       cancel: 'Cancel the run',
-      cancelled: 'The run is cancelled. Its finished steps stand.',
+      cancelHint: 'A cancelled run cannot be resumed. Its finished steps stand.',
+      cancelled: 'The run is cancelled',
     },
     locks: {
       title: 'Locks',
@@ -132,8 +134,10 @@ export const useWords = catalogue(
       states: { running: '运行中', failed: '失败', cancelled: '已取消', done: '已完成' },
       resume: '恢复',
       resumed: '已继续运行',
+      values: '数据',
       cancel: '取消运行',
-      cancelled: '已取消运行，已完成的步骤不会撤销。',
+      cancelHint: '取消后无法恢复，已完成的步骤不会撤销。',
+      cancelled: '已取消运行',
     },
     locks: {
       title: '资源锁',
