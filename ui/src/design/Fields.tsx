@@ -67,14 +67,14 @@ export function Fields({ value, raw }: { value: unknown; raw?: boolean }) {
 /** Why a call failed. A service's own complaint often ends it, as JSON. */
 export function Problem({ code, children, className }: { code?: string | null; children: string; className?: string }) {
   const plainly = useFailure(code);
-  const [, sentence = children, json = ''] = /^([^{]*): (\{.*\})$/s.exec(children) ?? [];
+  // Under our own words, the engine's English adds only the status.
+  const detail = plainly ? children.replace(/^the service answered (?=\d)/, 'HTTP ') : children;
+  const [, sentence = detail, json = ''] = /^([^{]*): (\{.*\})$/s.exec(detail) ?? [];
   const complaint = readOrNothing(json);
   return (
     <div className={clsx('wrap-anywhere', className)}>
       {plainly && <p className="font-medium">{plainly}</p>}
-      <p className={clsx('first-letter:uppercase', plainly && 'text-sm text-muted')}>
-        {complaint ? sentence : children}
-      </p>
+      <p className={clsx('first-letter:uppercase', plainly && 'text-sm text-muted')}>{complaint ? sentence : detail}</p>
       {complaint && <Fields value={complaint} />}
     </div>
   );

@@ -19,6 +19,20 @@ const useFailures = catalogue(
     rejected: 'A person rejected it.',
     expired: 'Nobody approved it in time, so it never ran.',
     did_not_happen: 'A person found that it did not happen.',
+    closed: 'A person closed it without a reply.',
+    review: 'The text breaks a review rule.',
+    queue_full: 'Too many messages are waiting to be sent.',
+    unknown_action: 'There is no such tool.',
+    too_large: 'The service’s answer was too large.',
+    too_many_rows: 'Too many records match.',
+    too_many_pages: 'Too many records match.',
+    unreadable: 'The file could not be read.',
+    script_failed: 'The tool’s script failed.',
+    blocked: 'The tool’s script tried something that it may not do.',
+    over_limit: 'The tool’s script passed its limits.',
+    unavailable: 'The tool could not give a reliable result.',
+    sql_error: 'The database refused it.',
+    service_error: 'The service reported an error.',
     http_404: 'The service found no such record.',
     http_429: 'The service asks for fewer calls.',
     http_4: 'The service refused the request.',
@@ -41,6 +55,20 @@ const useFailures = catalogue(
     rejected: '已被人工驳回。',
     expired: '未能及时审批，操作未执行。',
     did_not_happen: '经人工核实，操作未生效。',
+    closed: '已被人工关闭，未作回复。',
+    review: '内容违反了审核规则。',
+    queue_full: '等待发送的消息过多。',
+    unknown_action: '没有这个工具。',
+    too_large: '服务返回的内容过大。',
+    too_many_rows: '符合条件的记录过多。',
+    too_many_pages: '符合条件的记录过多。',
+    unreadable: '文件无法读取。',
+    script_failed: '工具的脚本运行出错。',
+    blocked: '工具的脚本试图越权访问，已被拦截。',
+    over_limit: '工具的脚本超出了资源限制。',
+    unavailable: '工具无法给出可靠的结果。',
+    sql_error: '数据库拒绝了该请求。',
+    service_error: '服务返回了错误。',
     http_404: '服务中没有这条记录。',
     http_429: '调用过于频繁，被服务限流。',
     http_4: '服务拒绝了该请求。',
@@ -48,8 +76,11 @@ const useFailures = catalogue(
   },
 );
 
+/** Staff need not know which protocol a service speaks. */
+const REPORTED = /^(?:(?:rpc|graphql|mcp|tool|broker)_error|soap_fault)$/;
+
 /** An HTTP status with no words of its own takes those of its class. */
 export function useFailure(code?: string | null): string | undefined {
   const known: Record<string, string> = useFailures();
-  return code ? (known[code] ?? known[code.replace(/\d\d$/, '')]) : undefined;
+  return code ? (known[code] ?? known[code.replace(/\d\d$/, '').replace(REPORTED, 'service_error')]) : undefined;
 }

@@ -18,6 +18,11 @@ const useRefusals = catalogue(
     bad_team_address: 'Write the name or IP address by which others reach this computer, like 192.168.1.5:8443.',
     port_in_use: 'Another program holds this port. Choose another.',
     overloaded: 'The engine is busy. Try again in a moment.',
+    too_slow: 'The upload took too long. Check the connection and try again.',
+    stopping: 'The engine is stopping. Try again when it is back.',
+    unknown_host: 'The server does not answer to this name. Ask an admin for its address.',
+    hosting_fixed: 'The command line or the config file decides this. Change it there.',
+    no_credential: 'You are not signed in. Sign in first.',
     bad_credential: 'You have been signed out. Sign in again.',
     forbidden: 'Your role may not do this.',
     not_found: 'It no longer exists.',
@@ -82,7 +87,7 @@ const useRefusals = catalogue(
     no_email: 'The test goes to you. Add an email address to your contact details first.',
 
     // Files
-    too_large: 'It is too large. Split it.',
+    too_large: 'It is too large. Split it, or choose less.',
     unsupported: 'This kind of file cannot be read. Save it as Markdown, text, HTML, PDF, DOCX, XLSX or CSV.',
     encrypted: 'It is encrypted. Save a copy without a password.',
     scanned: 'Its pages are scanned pictures with no text. Run OCR on it.',
@@ -127,6 +132,11 @@ const useRefusals = catalogue(
     bad_team_address: '请填写其他人访问本机所用的域名或 IP 地址，例如 192.168.1.5:8443。',
     port_in_use: '该端口已被其他程序占用，请换一个。',
     overloaded: '引擎繁忙，请稍后再试。',
+    too_slow: '上传超时，请检查网络后重试。',
+    stopping: '引擎正在停止，请等它恢复后重试。',
+    unknown_host: '服务器不接受这个域名，请向管理员索取正确的地址。',
+    hosting_fixed: '此项由命令行或配置文件决定，请在那里修改。',
+    no_credential: '尚未登录，请先登录。',
     bad_credential: '登录已失效，请重新登录。',
     forbidden: '你的角色无权执行此操作。',
     not_found: '该内容已不存在。',
@@ -190,7 +200,7 @@ const useRefusals = catalogue(
     no_email: '测试邮件会发给你本人，请先在联系方式中填写邮箱。',
 
     // Files
-    too_large: '内容过大，请拆分。',
+    too_large: '内容过大，请拆分或缩小范围。',
     unsupported: '不支持这种文件，请另存为 Markdown、文本、HTML、PDF、DOCX、XLSX 或 CSV。',
     encrypted: '文件已加密，请另存一份不带密码的副本。',
     scanned: '这是扫描件，没有可读的文字，请先做 OCR。',

@@ -42,7 +42,7 @@ export const useWords = catalogue(
     message: '客户的消息',
     send: '发送',
     ticket: '打开工单',
-    trace: '查看链路',
+    trace: '查看追踪',
     learned: '智能体找到了此前的人工结论并自行作答，没有产生工单。',
     askedAgain: '另一位客户问了同样的问题，智能体已按你的结论直接作答。',
     seeChat: '查看会话',

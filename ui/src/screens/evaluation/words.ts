@@ -118,7 +118,7 @@ export const useWords = catalogue(
     fallbackHint: '未能确定意图的路由。补充规则、改进描述可以降低。',
     confusable: '容易混淆',
     confusableHint: '请在各自的描述中写明何时使用、何时不用。',
-    action: '操作',
+    action: '动作',
     confusedWith: '相似于',
     likeness: '相似度',
     unused: '一周未使用',

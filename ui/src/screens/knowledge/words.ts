@@ -40,7 +40,8 @@ export const useWords = catalogue(
     },
     from: (at: string) => `from ${at}`,
     until: (at: string) => `until ${at}`,
-    scannedPages: (pages: number[]) => `Scanned pages gave no text: ${pages.join(', ')}. Run OCR on it.`,
+    scannedPages: (pages: number[]) =>
+      `${pages.length > 1 ? `Pages ${pages.join(', ')} are` : `Page ${pages.join()} is`} scanned and gave no text. Run OCR on the file.`,
     remove: 'Remove',
     removeQuestion: (name: string) => `Remove ${name}?`,
     removeHint:

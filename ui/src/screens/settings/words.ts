@@ -207,7 +207,7 @@ export const useWords = catalogue(
         frontline: '最先接到工单',
         expert: '处理一线升级的工单',
         supervisor: '最后一级；可排班、查看统计',
-        developer: '查看链路和工具',
+        developer: '查看追踪和工具',
         admin: '管理成员、密钥和渠道',
       },
     },

@@ -92,7 +92,7 @@ export const useWords = catalogue(
     cut: '已截断',
     repaired: '修正后的参数',
     result: '结果',
-    openTrace: '查看链路',
+    openTrace: '查看追踪',
     openTicket: '打开工单',
   },
 );
