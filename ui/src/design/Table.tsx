@@ -25,7 +25,7 @@ export function Table<Row>({ label, columns, rows, rowKey, onRowClick, isSelecte
   return (
     <table aria-label={label} className="w-full">
       <thead>
-        <tr className="border-b text-sm whitespace-nowrap text-muted *:font-medium">
+        <tr className="border-b text-sm whitespace-nowrap text-muted *:font-sans *:font-medium">
           {columns.map((column, index) => (
             <th key={index} scope="col" className={classesOf(column)}>
               {column.header}

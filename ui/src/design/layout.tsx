@@ -80,7 +80,9 @@ export function Stat({
   return (
     <div role="group" aria-label={label} className="min-w-0 flex-1 rounded-lg border bg-surface px-3 py-2">
       <p className="text-muted">{label}</p>
-      <p className={clsx('text-2xl font-semibold tabular-nums', FIGURES[tone])}>{value}</p>
+      <p className={clsx('text-2xl font-semibold tabular-nums', value === '—' ? 'text-line-strong' : FIGURES[tone])}>
+        {value}
+      </p>
       {hint && <p className="text-sm text-muted">{hint}</p>}
     </div>
   );

@@ -1,7 +1,8 @@
-import { type MemoryNote, objectIn, type TaskBoard } from '@/api';
+import { type MemoryNote, type TaskBoard } from '@/api';
 import { Badge, Card, Fields, type Tone } from '@/design';
 import { useFormat } from '@/i18n';
 
+import { partsOf } from './notes';
 import { useMemoryWords } from './words';
 
 const TONES: Partial<Record<MemoryNote['kind'], Tone>> = { conclusion: 'success', declined: 'warning' };
@@ -30,17 +31,14 @@ export function Board({ board: { goal, notes, leaves } }: { board: TaskBoard }) 
 
 function Note({ note: { kind, speaker, action, text, summarized, agent, at } }: { note: MemoryNote }) {
   const [words, format] = [useMemoryWords(), useFormat()];
-  // A hand-off's result ends its note, as JSON.
-  const [, sentence, json] = /^(.*)\n(\{.*\})$/s.exec(text) ?? [];
-  const result = json && objectIn(json);
+  const { sentence, fields } = partsOf(text);
   return (
     <div>
       <p className="whitespace-pre-wrap">
-        <Badge tone={TONES[kind]}>{speaker ? words.speakers[speaker] : words.kinds[kind]}</Badge>{' '}
-        {result ? sentence : text}
+        <Badge tone={TONES[kind]}>{speaker ? words.speakers[speaker] : words.kinds[kind]}</Badge> {sentence}
         {summarized && ' …'}
       </p>
-      {result && <Fields value={result} />}
+      {fields && <Fields value={fields} />}
       <p className="text-sm text-muted">{[action, agent, format.instant(at)].filter(Boolean).join(' · ')}</p>
     </div>
   );

@@ -16,7 +16,10 @@ export function TaskBoards() {
   const selected = named ?? tasks.data?.[0]?.key;
   const columns: Column<TaskRow>[] = [
     { header: words.task, cell: (task) => task.task_id ?? words.ofSession, className: 'wrap-anywhere' },
-    { header: words.kinds.goal, cell: (task) => <span className="line-clamp-2 wrap-anywhere">{task.goal}</span> },
+    {
+      header: words.kinds.goal,
+      cell: (task) => <span className="line-clamp-2 wrap-anywhere">{task.goal ?? '—'}</span>,
+    },
     { header: words.agent, cell: (task) => task.agent },
     {
       header: words.sends.state,

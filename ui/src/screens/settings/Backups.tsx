@@ -107,15 +107,17 @@ export function Backups() {
           </Banner>
         )}
         <Loaded query={backups}>
-          {({ items }) =>
-            items.length === 0 ? (
-              <Empty icon={Archive} title={words.none} />
-            ) : (
-              <div className="overflow-hidden rounded-lg border bg-surface">
-                <Table label={tabs.backups} columns={columns} rows={items} rowKey={(backup) => backup.name} />
-              </div>
-            )
-          }
+          {({ items }) => (
+            <div className="overflow-hidden rounded-lg border bg-surface">
+              <Table
+                label={tabs.backups}
+                columns={columns}
+                rows={items}
+                rowKey={(backup) => backup.name}
+                empty={<Empty icon={Archive} title={words.none} />}
+              />
+            </div>
+          )}
         </Loaded>
       </Section>
       {latest && (

@@ -32,7 +32,10 @@ export function Snippets({ url, agentKey, certificate }: { url: string; agentKey
 
 function snippet(way: Way, url: string, key: string, question: string): string {
   const text = JSON.stringify;
-  const mcp = (server: object) => `{"mcpServers": {\n  "agent-reach": ${text(server)}\n}}`;
+  const mcp = (server: object) => {
+    const fields = Object.entries(server).map(([name, value]) => `  "${name}": ${text(value)}`);
+    return `{"mcpServers": {"agent-reach": {\n${fields.join(',\n')}\n}}}`;
+  };
   switch (way) {
     case 'http':
       return mcp({ type: 'http', url: `${url}/mcp`, headers: { Authorization: `Bearer ${key}` } });

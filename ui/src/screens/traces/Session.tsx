@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { Hourglass, MessagesSquare, UserCheck } from 'lucide-react';
 
-import { api, ApiError, live, type SessionStep, type SessionView } from '@/api';
+import { api, ApiError, isRecord, live, type SessionStep, type SessionView } from '@/api';
 import { Badge, Banner, Card, Details, Empty, Fields, Loaded, Section, StatusBadge } from '@/design';
 import { useFormat } from '@/i18n';
 import { KindIcon, SpanName } from '@/traces/kinds';
@@ -52,7 +52,7 @@ function Step({ step }: { step: SessionStep }) {
   const format = useFormat();
   const sides = [
     [words.input, step.input],
-    [words.output, step.output],
+    [words.output, citationsOf(step) ?? step.output],
   ] as const;
   return (
     <Card className="flex flex-col gap-2">
@@ -84,6 +84,12 @@ function Step({ step }: { step: SessionStep }) {
       </div>
     </Card>
   );
+}
+
+/** A search's passages would fill the screen. Its span has them whole. */
+function citationsOf({ kind, output }: SessionStep) {
+  if (kind !== 'knowledge' || !Array.isArray(output)) return undefined;
+  return output.map((passage: unknown) => (isRecord(passage) && passage.citation) || passage);
 }
 
 function State({ step }: { step: SessionStep }) {
