@@ -1,36 +1,34 @@
 //! Keeps other sites' pages away from an engine that a browser can reach.
 
+use std::future::ready;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
-use axum::middleware::Next;
-use axum::response::Response;
+use axum::Router;
+use axum::response::IntoResponse;
+use futures::future::Either;
+use http::Request;
 use http::header::{HOST, ORIGIN};
 use http::uri::Authority;
+use hyper::body::Incoming;
 use reach_engine::{Engine, Error, Refusal};
+use tower::{ServiceExt, service_fn};
 
 use crate::api::ApiError;
+use crate::listener::App;
 
-pub struct Guard {
-    engine: Arc<Engine>,
-    /// The one in the links that lead to this port.
-    own_name: String,
-}
-
-impl Guard {
-    pub fn new(engine: Arc<Engine>, url: &str) -> Arc<Self> {
-        Arc::new(Self { engine, own_name: name_of(site_of(url)).to_owned() })
-    }
+/// `url` is the one in the links that lead to this port. The guard goes around the router, since as a layer it would be
+/// cloned, with all that it wraps, twice more for each request.
+pub fn around(router: Router, engine: Arc<Engine>, url: &str) -> App {
+    let own_name = Arc::<str>::from(name_of(site_of(url)));
+    App::new(service_fn(move |request| match admit(&request, &own_name, &engine.base.config().server.hosts) {
+        Ok(()) => Either::Left(router.clone().oneshot(request)),
+        Err(error) => Either::Right(ready(Ok(ApiError::from(error).into_response()))),
+    }))
 }
 
 /// A name that we do not know may be DNS rebinding, and a foreign `Origin` is another site's script.
-pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Result<Response, ApiError> {
-    admit(&request, &guard.own_name, &guard.engine.base.config().server.hosts)?;
-    Ok(next.run(request).await)
-}
-
-fn admit(request: &Request, own_name: &str, hosts: &[String]) -> Result<(), Error> {
+fn admit(request: &Request<Incoming>, own_name: &str, hosts: &[String]) -> Result<(), Error> {
     let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
     let is_listed = |name: &str| {
         // Another port of the same address is another program's site.

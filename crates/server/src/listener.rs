@@ -1,6 +1,7 @@
 //! A bound port, and the limits on its connections.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use axum::Router;
+use axum::response::Response;
 use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -24,11 +25,14 @@ use tokio_rustls::server::TlsStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
+use tower::util::BoxCloneSyncService;
 
 const LARGEST_HEAD: u32 = 64 << 10;
 /// Longer than any proxy or client keeps an idle connection, so that none sends on one that we are closing.
 const LONGEST_IDLE: Duration = Duration::from_mins(30);
 const PING_EVERY: Duration = Duration::from_mins(1);
+
+pub type App = BoxCloneSyncService<http::Request<Incoming>, Response, Infallible>;
 
 pub struct Listener {
     socket: TcpListener,
@@ -74,7 +78,7 @@ impl Listener {
     }
 
     /// Frees the port once `closing` is cancelled. Each of `connections` ends when its requests are answered.
-    pub async fn serve(self, app: Router, closing: CancellationToken, connections: TaskTracker) {
+    pub async fn serve(self, app: App, closing: CancellationToken, connections: TaskTracker) {
         let mut http = Builder::new(TokioExecutor::new());
         http.http1().timer(TokioTimer::new()).header_read_timeout(LONGEST_IDLE).max_buf_size(LARGEST_HEAD as usize);
         http.http2().timer(TokioTimer::new()).keep_alive_interval(PING_EVERY).max_header_list_size(LARGEST_HEAD);
@@ -99,7 +103,7 @@ impl Listener {
 }
 
 struct Site {
-    app: Router,
+    app: App,
     http: Builder<TokioExecutor>,
     tls: Option<TlsAcceptor>,
     closing: CancellationToken,

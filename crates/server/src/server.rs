@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use axum::{Extension, Router};
 use reach_engine::{Engine, Result};
+use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::guard::{self, Guard};
 use crate::listener::Listener;
 use crate::shop::Shop;
 use crate::team::{Hosting, MakeSite, Site, certificate};
-use crate::{api, assets};
+use crate::{api, assets, guard};
 
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8000));
 /// How long requests in flight have to finish when the server stops.
@@ -96,8 +96,7 @@ fn local_url(listener: &Listener) -> String {
 fn site(engine: Arc<Engine>, shop: Option<Shop>) -> MakeSite {
     Box::new(move |hosting, entrance, closing| {
         let extensions = (Extension(api::Closing(closing)), Extension(shop.clone()), Extension(hosting.clone()));
-        let api = api::router(engine.clone()).layer(extensions);
-        let guard = axum::middleware::from_fn_with_state(Guard::new(engine.clone(), &entrance.url), guard::check);
-        Site { whole: api.clone().merge(assets::router()).layer(guard), api }
+        let api = api::router(engine.clone()).layer((CatchPanicLayer::new(), extensions));
+        Site { whole: guard::around(api.clone().merge(assets::router()), engine.clone(), &entrance.url), api }
     })
 }

@@ -46,17 +46,26 @@ impl Engine {
         };
         let mut span = self.base.traces.request(caller, parent, kind, name);
         let occurrence = memory::Occurrence::of(caller, &reach);
+        // Boxed, or the state of each would be copied along with every tool call.
         let outcome = match reach {
             Reach::Tool(request) => self.call_tool(caller, request, &mut span).await.map(Outcome::Tool),
             Reach::Knowledge(request) => {
-                self.knowledge.search(caller, request, &mut span).await.map(Outcome::Knowledge)
+                Box::pin(self.knowledge.search(caller, request, &mut span)).await.map(Outcome::Knowledge)
             }
-            Reach::Answer(request) => self.answer(caller, request, &mut span).await.map(Outcome::Conversation),
-            Reach::Human(request) => self.hand_over(caller, request, &mut span).await.map(Outcome::Conversation),
-            Reach::Message(request) => self.relay(caller, request, &mut span).await.map(Outcome::Conversation),
+            Reach::Answer(request) => {
+                Box::pin(self.answer(caller, request, &mut span)).await.map(Outcome::Conversation)
+            }
+            Reach::Human(request) => {
+                Box::pin(self.hand_over(caller, request, &mut span)).await.map(Outcome::Conversation)
+            }
+            Reach::Message(request) => {
+                Box::pin(self.relay(caller, request, &mut span)).await.map(Outcome::Conversation)
+            }
             Reach::Memory(request) => Box::pin(self.use_memory(caller, request, &mut span)).await.map(Outcome::Memory),
             Reach::Collab(request) => Box::pin(self.collaborate(caller, request, &mut span)).await.map(Outcome::Collab),
-            Reach::Output(request) => self.unusable_output(caller, request, &mut span).await.map(Outcome::Conversation),
+            Reach::Output(request) => {
+                Box::pin(self.unusable_output(caller, request, &mut span)).await.map(Outcome::Conversation)
+            }
         };
         if let (Some(occurrence), Ok(outcome)) = (occurrence, &outcome)
             && let Err(error) = Box::pin(self.memorize(caller, occurrence, outcome)).await

@@ -1,10 +1,11 @@
 //! Recent replies to one connector's reads.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
+use hashlink::LinkedHashMap;
+use parking_lot::Mutex;
 use reach_core::tools::ToolReply;
 use reach_core::{Period, Timestamp};
 
@@ -12,17 +13,25 @@ use super::Tools;
 use crate::Result;
 use crate::store::{Setting, Tx};
 
-const CAPACITY_BYTES: u64 = 4 << 20;
+const CAPACITY_BYTES: usize = 4 << 20;
 /// What an entry takes up besides the texts of its result.
 const ENTRY_BYTES: usize = 800;
 /// How many writes each connector has had, by which engines that share a database learn of each other's.
 const WRITE_COUNTS: Setting<BTreeMap<String, u64>> = Setting::named("write_counts");
 
+#[derive(Default)]
 pub struct Cache {
-    entries: moka::sync::Cache<String, Arc<Entry>>,
+    entries: Mutex<Entries>,
     /// Counts writes. A read that began before one may end after it, and must not be kept.
     generation: AtomicU64,
     known_write_count: AtomicU64,
+}
+
+/// Oldest first, which for replies that live for seconds is also the order to drop them in.
+#[derive(Default)]
+struct Entries {
+    by_key: LinkedHashMap<String, Entry>,
+    bytes: usize,
 }
 
 struct Entry {
@@ -46,22 +55,26 @@ impl Entry {
     }
 }
 
-impl Cache {
-    pub fn new() -> Self {
-        let entries = moka::sync::Cache::builder()
-            .max_capacity(CAPACITY_BYTES)
-            .eviction_policy(moka::policy::EvictionPolicy::lru())
-            .weigher(|_, entry: &Arc<Entry>| entry.size().try_into().unwrap_or(u32::MAX));
-        Self { entries: entries.build(), generation: AtomicU64::new(0), known_write_count: AtomicU64::new(0) }
+impl Entries {
+    fn insert(&mut self, key: String, entry: Entry) {
+        self.bytes += entry.size();
+        self.bytes -= self.by_key.insert(key, entry).map_or(0, |replaced| replaced.size());
+        while self.bytes > CAPACITY_BYTES
+            && let Some((_, oldest)) = self.by_key.pop_front()
+        {
+            self.bytes -= oldest.size();
+        }
     }
+}
 
+impl Cache {
     pub fn slot(&self, key: String, life: Period) -> Slot<'_> {
         Slot { cache: self, key, generation: self.generation.load(SeqCst), life }
     }
 
     pub fn clear(&self) {
         self.generation.fetch_add(1, SeqCst);
-        self.entries.invalidate_all();
+        *self.entries.lock() = Entries::default();
     }
 
     fn catch_up(&self, write_count: u64) {
@@ -94,13 +107,15 @@ impl Tools {
 
 impl Slot<'_> {
     pub fn get(&self, now: Timestamp) -> Option<ToolReply> {
-        let entry = self.cache.entries.get(&self.key)?;
+        let entries = self.cache.entries.lock();
+        let entry = entries.by_key.get(&self.key)?;
         let is_fresh = entry.generation == self.generation && now < entry.expires_at;
         is_fresh.then(|| ToolReply { cached: true, ..entry.reply.clone() })
     }
 
     pub fn put(self, reply: &ToolReply, now: Timestamp) {
         let Self { cache, key, generation, life } = self;
-        cache.entries.insert(key, Arc::new(Entry { reply: reply.clone(), generation, expires_at: now + life }));
+        let entry = Entry { reply: reply.clone(), generation, expires_at: now + life };
+        cache.entries.lock().insert(key, entry);
     }
 }

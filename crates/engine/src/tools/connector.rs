@@ -37,7 +37,7 @@ impl Connector {
         Ok(Arc::new(Self {
             name: declared.name.clone(),
             transport,
-            cache: Cache::new(),
+            cache: Cache::default(),
             breaker: Breaker::new(declared.circuit_breaker),
             slots: Semaphore::new(limits.0.get() as usize),
             rate: declared.rate_limit.and_then(RateLimit::quota).map(DefaultDirectRateLimiter::direct),

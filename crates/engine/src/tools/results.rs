@@ -21,17 +21,10 @@ impl Tools {
         raw: Value,
         span: &mut Span,
     ) -> Result<ToolReply> {
-        let answer = Rendered::of(&raw);
-        let reply = self.shape(caller, call, raw).await;
-        let result = reply.as_ref().ok().and_then(|reply| reply.result.as_ref());
-        if result.is_none_or(|result| result.as_str() != answer.as_str()) {
-            span.set("raw_result", &answer);
-        }
-        reply
-    }
-
-    async fn shape(&self, caller: &Caller, call: &Admitted, raw: Value) -> Result<ToolReply> {
         let (config, policy) = (&call.action.config, &call.action.config.result_policy);
+        if !(caller.scope.0.is_empty() && policy.keeps_whole(&raw, config.returns.as_ref())) {
+            span.set("raw_result", &raw);
+        }
         if raw.is_string() && policy.trims(config.returns.as_ref()) {
             let fault = Fault::new("no_fields", "the answer is text, so it cannot be trimmed to the action's fields");
             return Ok(ToolReply::faulted(Status::Error, fault));
@@ -47,7 +40,7 @@ impl Tools {
         };
         let Shaped { result, cut } = policy.shape(own, config.returns.as_ref(), call.zone);
         let truncated = match cut {
-            Some((whole, omitted)) => Some(Truncation { omitted, handle: self.keep(caller, &whole).await? }),
+            Some((whole, omitted)) => Some(Truncation { omitted, handle: Box::pin(self.keep(caller, &whole)).await? }),
             None => None,
         };
         let text = policy.text(&call.action.name, &result);

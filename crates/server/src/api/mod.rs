@@ -31,7 +31,6 @@ pub use extract::Closing;
 pub use mcp::routing_headers;
 use reach_engine::{Engine, Error};
 pub use situation::{ACTIONS_HEADER, CONTEXT_HEADER, SESSION_HEADER};
-use tower_http::catch_panic::CatchPanicLayer;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
@@ -67,7 +66,6 @@ fn routes() -> Routes {
 pub fn router(engine: Arc<Engine>) -> Router {
     Router::from(routes())
         .fallback(async |uri: http::Uri| ApiError::from(Error::not_found(format_args!("route {}", uri.path()))))
-        .layer(CatchPanicLayer::new())
         .with_state(engine)
 }
 

@@ -15,13 +15,13 @@ use utoipa::ToSchema;
 
 use super::certificate::{self, Generated};
 use super::{Entrance, TeamAddress};
-use crate::listener::Listener;
+use crate::listener::{App, Listener};
 
 /// What one port serves.
 pub(crate) struct Site {
     /// For a caller in this process, who needs no guard.
     pub api: Router,
-    pub whole: Router,
+    pub whole: App,
 }
 
 /// Called for each port, with the token that closes it.

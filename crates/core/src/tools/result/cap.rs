@@ -31,9 +31,13 @@ pub enum OmissionUnit {
     Characters,
 }
 
+pub fn fits(value: &Value, room: usize) -> bool {
+    length_within(value, room).is_some()
+}
+
 /// Gives nothing if `value` already fits.
 pub fn fit(value: &Value, room: usize) -> Option<(Value, Vec<Omission>)> {
-    length_within(value, room).is_none().then(|| {
+    (!fits(value, room)).then(|| {
         let mut omitted = Vec::new();
         let fitted = cut(value, room, "", &mut omitted).unwrap_or_default();
         omitted.sort_by_key(|omission| omission.path.len());
@@ -44,7 +48,7 @@ pub fn fit(value: &Value, room: usize) -> Option<(Value, Vec<Omission>)> {
 
 /// Gives nothing for a number that is too long, since part of one is another number.
 fn cut(value: &Value, room: usize, path: &str, omitted: &mut Vec<Omission>) -> Option<Value> {
-    if length_within(value, room).is_some() {
+    if fits(value, room) {
         return Some(value.clone());
     }
     let inside = room.checked_sub(2)?;
@@ -159,7 +163,8 @@ fn length_within(value: &Value, room: usize) -> Option<usize> {
 }
 
 fn text_length(text: &str) -> usize {
-    text.chars().map(escaped_length).sum::<usize>() + 2
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..0x80) && byte != b'"' && byte != b'\\');
+    2 + if is_plain { text.len() } else { text.chars().map(escaped_length).sum() }
 }
 
 fn escaped_length(letter: char) -> usize {

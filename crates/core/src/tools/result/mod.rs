@@ -75,6 +75,11 @@ impl ResultPolicy {
         !self.keep_fields.is_everything() || returns.is_some_and(|returns| !returns.schema.is_everything())
     }
 
+    /// Whether the model gets `result` just as it is.
+    pub fn keeps_whole(&self, result: &Value, returns: Option<&Returns>) -> bool {
+        self.rename.is_empty() && self.times.is_empty() && !self.trims(returns) && cap::fits(result, self.max_length)
+    }
+
     /// Trims a result that already has our names, and fits it to the cap.
     pub fn shape(&self, mut result: Value, returns: Option<&Returns>, zone: Tz) -> Shaped {
         for kept in returns.map(|returns| &returns.schema).into_iter().chain([&self.keep_fields]) {

@@ -6,12 +6,11 @@ use indexmap::IndexMap;
 use reach_core::json::plain_text;
 use reach_core::tools::{ActionKind, Approval, Params, ResultPolicy, Returns, Signature};
 use reach_core::{Period, did_you_mean};
-use regex::Captures;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{BodyFormat, Flaw, Handler, PLACEHOLDER, Paging, Place, Transport, flaw, placeholders, plain_name};
+use super::{BodyFormat, Flaw, Handler, Paging, Place, Transport, filled, flaw, placeholders, plain_name};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -122,8 +121,7 @@ impl Action {
 
     /// The name of what a call with `args` locks.
     pub fn resource(&self, args: &Value) -> Option<String> {
-        let value = |found: &Captures<'_>| plain_text(&args[&found[1]]).into_owned();
-        Some(PLACEHOLDER.replace_all(self.lock.as_ref()?, value).into_owned())
+        Some(filled(self.lock.as_ref()?, |name| plain_text(&args[name])))
     }
 
     /// The fields given that only some transports read.

@@ -33,7 +33,7 @@ pub use mcp::Mcp;
 pub use openapi::Description;
 pub(super) use openapi::include_descriptions;
 pub use paging::{Paging, PagingStyle};
-pub use placing::{BodyFormat, PLACEHOLDER, Place, placeholders};
+pub use placing::{BodyFormat, Place, filled, placeholders};
 use reach_core::tools::{ActionKind, Signature, covers};
 use reach_core::{Period, did_you_mean};
 pub use rest::{Method, Rest};

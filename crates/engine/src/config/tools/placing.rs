@@ -2,17 +2,31 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// `${name}` inside an action.
-pub static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{([^{}]+)\}").expect("the pattern is valid"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^{}]+\}").expect("the pattern is valid"));
 
 /// The arguments that a text names.
 pub fn placeholders(text: &str) -> Vec<&str> {
-    PLACEHOLDER.captures_iter(text).map(|found| found.extract::<1>().1[0]).collect()
+    PLACEHOLDER.find_iter(text).map(name_in).collect()
+}
+
+/// The text, with each placeholder replaced by what `value` gives for its name.
+pub fn filled<T: AsRef<str>>(text: &str, mut value: impl FnMut(&str) -> T) -> String {
+    let (mut filled, mut done) = (String::new(), 0);
+    for found in PLACEHOLDER.find_iter(text) {
+        filled.extend([&text[done..found.start()], value(name_in(found)).as_ref()]);
+        done = found.end();
+    }
+    filled + &text[done..]
+}
+
+/// Without a capture group, which would cost every call more than the rest of the search.
+fn name_in(found: Match<'_>) -> &str {
+    &found.as_str()["${".len()..found.len() - "}".len()]
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::auth::{header, web_address};
-use super::{Action, Auth, BodyFormat, Flaw, Login, Outline, PLACEHOLDER, Paging, Place, Secret, flaw, placeholders};
+use super::{Action, Auth, BodyFormat, Flaw, Login, Outline, Paging, Place, Secret, filled, flaw, placeholders};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -74,7 +74,7 @@ pub(super) fn outline(action: &Action) -> Result<Outline<'_>, Flaw> {
     let path = action.path.as_deref().filter(|path| !path.contains("://"));
     let path =
         path.ok_or_else(|| flaw("path", "a REST action needs a path under `base_url`, such as /orders/${id}"))?;
-    if PLACEHOLDER.replace_all(path, "").contains(['{', '}', '#']) {
+    if filled(path, |_| "").contains(['{', '}', '#']) {
         return Err(flaw("path", "write an argument as ${name}, and leave out any #fragment"));
     }
     action.paging.as_ref().map_or(Ok(()), Paging::validate)?;

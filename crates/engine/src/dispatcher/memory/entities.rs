@@ -51,7 +51,7 @@ impl Engine {
             return Ok(Ok(args));
         }
         let mut args = args.as_str().and_then(unmangle).unwrap_or(args);
-        Ok(self.entities(caller).await?.resolve(&mut args).map(|()| args))
+        Ok(Box::pin(self.entities(caller)).await?.resolve(&mut args).map(|()| args))
     }
 
     pub(in crate::dispatcher) async fn note_late_result(

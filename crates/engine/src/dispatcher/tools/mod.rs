@@ -69,7 +69,7 @@ impl Engine {
                 code: reply.code(),
                 dry_run,
             };
-            self.base.sessions.record(caller, &step).await?;
+            Box::pin(self.base.sessions.record(caller, &step)).await?;
         }
         Ok(reply)
     }

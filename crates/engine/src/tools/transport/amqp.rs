@@ -9,14 +9,13 @@ use lapin::types::{FieldTable, ShortString};
 use lapin::uri::AMQPUri;
 use lapin::{BasicProperties, Channel, Confirmation, Connection, ConnectionProperties, Consumer};
 use reach_core::json::plain_text;
-use regex::Captures;
 use serde_json::{Value, json};
 
 use super::http::decode;
 use super::link::Link;
 use super::secrets::Secrets;
 use super::{Call, Cause, Failure, Transport};
-use crate::config::tools::{self as config, PLACEHOLDER};
+use crate::config::tools as config;
 
 /// RabbitMQ's direct reply-to: it belongs to the channel that consumes from it, and needs no queue.
 const REPLIES: &str = "amq.rabbitmq.reply-to";
@@ -91,9 +90,8 @@ fn routing_key(action: &config::Action, args: &Value) -> Result<ShortString, Str
     if let Some(name) = config::placeholders(pattern).into_iter().find(|name| !is_word(name)) {
         return Err(format!("`{name}` cannot be empty or hold a `.`. What should it be?"));
     }
-    let key = PLACEHOLDER.replace_all(pattern, |found: &Captures<'_>| plain_text(&args[&found[1]]).into_owned());
-    ShortString::try_new(key.into_owned())
-        .map_err(|_| "The arguments make a routing key over 255 bytes. Shorten them.".into())
+    let key = config::filled(pattern, |name| plain_text(&args[name]));
+    ShortString::try_new(key).map_err(|_| "The arguments make a routing key over 255 bytes. Shorten them.".into())
 }
 
 #[async_trait]

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use axum::Json;
 use axum::response::{IntoResponse, Response};
-use http::StatusCode;
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, StatusCode};
 use rmcp::model::ErrorCode;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -91,7 +91,11 @@ impl<'b, T> Answer<'b, T> {
 
 impl<T: Serialize> IntoResponse for Answer<'_, T> {
     fn into_response(self) -> Response {
-        (self.error.as_ref().map_or(StatusCode::OK, |failure| failure.status), Json(self)).into_response()
+        // Not `axum::Json`, whose writer is slow at the many short pieces of JSON that is escaped as text.
+        let mut body = Vec::with_capacity(4096);
+        serde_json::to_writer(&mut body, &self).expect("an answer is plain data");
+        let status = self.error.as_ref().map_or(StatusCode::OK, |failure| failure.status);
+        (status, [(CONTENT_TYPE, HeaderValue::from_static("application/json"))], body).into_response()
     }
 }
 

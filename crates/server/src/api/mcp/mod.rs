@@ -106,7 +106,7 @@ impl Exchange {
         let capabilities = || json!({ "tools": {} });
         let result = match (method, era) {
             ("tools/call", _) => return self.call_tool(era, params).await.map(Served::Call),
-            ("tools/list", _) => era.cacheable(self.list_tools(params).await?),
+            ("tools/list", _) => era.cacheable(Box::pin(self.list_tools(params)).await?),
             ("ping", Era::Handshake) => json!({}),
             ("initialize", Era::Handshake) => json!({
                 "protocolVersion": revision::agree(params.protocol_version.as_deref()),

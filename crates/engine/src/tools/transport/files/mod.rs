@@ -12,14 +12,13 @@ use indexmap::IndexMap;
 use moka::sync::Cache;
 use reach_core::json::plain_text;
 use reach_documents::{LARGEST_FILE, Sheet, Unreadable};
-use regex::Captures;
 use serde_json::{Map, Value};
 
 use super::http::decode;
 use super::private::Private;
 use super::{Call, Cause, Failure, Transport};
 use crate::Workspace;
-use crate::config::tools::{self as config, PLACEHOLDER};
+use crate::config::tools as config;
 
 const MOST_CACHED_CELLS: u64 = 10_000_000;
 
@@ -113,9 +112,9 @@ impl Transport for Files {
 
     async fn call(&self, Call { action, args, .. }: Call<'_>) -> Result<Value, Failure> {
         let mut filters = args.as_object().cloned().unwrap_or_default();
-        let name = PLACEHOLDER.replace_all(action.path.as_deref().unwrap_or_default(), |found: &Captures<'_>| {
-            filters.remove(&found[1]);
-            plain_text(&args[&found[1]]).into_owned()
+        let name = config::filled(action.path.as_deref().unwrap_or_default(), |name| {
+            filters.remove(name);
+            plain_text(&args[name])
         });
         filters.retain(|_, value| !value.is_null());
         // A scope's field is an id, so customer 7 must not get the rows of customer 007.
@@ -123,8 +122,7 @@ impl Transport for Files {
         for (_, value) in filters.iter_mut().filter(|(name, _)| !declared.contains_key(*name)) {
             *value = plain_text(value).into_owned().into();
         }
-        let request =
-            Request { name: name.into(), sheet: action.sheet.clone(), columns: action.columns.clone(), filters };
+        let request = Request { name, sheet: action.sheet.clone(), columns: action.columns.clone(), filters };
         self.blocking(|files| files.answer(request)).await
     }
 

@@ -15,7 +15,7 @@ use credentials::Credentials;
 use reach_core::tools::Success;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Client, Method, Request, Response, StatusCode, redirect};
-use url::{Position, Url};
+use url::Url;
 
 use super::secrets::{MASK, Secrets};
 use super::{Call, Cause, Failure};
@@ -63,14 +63,15 @@ impl Service {
     }
 
     /// `path` is already escaped, and may have a query.
-    pub fn url(&self, path: &str) -> Result<Url, Failure> {
-        let root = self.base[..Position::AfterPath].trim_end_matches('/');
-        let url = Url::parse(&format!("{root}/{}", path.trim_start_matches('/')));
-        let mut url = url.map_err(Failure::unsendable)?;
+    pub fn url(&self, path: &str) -> Url {
+        let (path, query) = path.split_once('?').map_or((path, None), |(path, query)| (path, Some(query)));
+        let mut url = self.base.clone();
+        url.set_path(&[self.base.path().trim_end_matches('/'), path.trim_start_matches('/')].join("/"));
+        url.set_query(query);
         if self.base.query().is_some() {
             url.query_pairs_mut().extend_pairs(self.base.query_pairs());
         }
-        Ok(url)
+        url
     }
 
     pub fn endpoint(&self) -> Url {
@@ -132,7 +133,7 @@ impl Service {
     }
 
     pub async fn probe(&self) -> Result<(), Failure> {
-        let request = Request::new(Method::GET, self.url(self.health_path.as_deref().unwrap_or_default())?);
+        let request = Request::new(Method::GET, self.url(self.health_path.as_deref().unwrap_or_default()));
         let status = self.send(&request, false).await?.status();
         let is_up =
             if self.health_path.is_some() { status.is_success() } else { !(502..=504).contains(&status.as_u16()) };

@@ -3,19 +3,16 @@
 mod body;
 mod pages;
 
-use std::borrow::Cow;
-
 use async_trait::async_trait;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reach_core::json::plain_text;
-use regex::Captures;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, Request};
 use serde_json::{Map, Value};
 
 use super::http::{Service, header, mark_attempt};
 use super::{Call, Failure, Transport};
-use crate::config::tools::{self as config, PLACEHOLDER, Place};
+use crate::config::tools::{self as config, Place};
 use crate::{Base, Result};
 
 /// Everything but RFC 3986's unreserved characters, so that a value stays within its segment.
@@ -31,7 +28,7 @@ impl Rest {
     async fn request(&self, call @ Call { action, args, .. }: Call<'_>) -> Result<Request, Failure> {
         let template = action.path.as_deref().unwrap_or_default();
         let (path, in_path) = (fill(template, args), config::placeholders(template));
-        let mut request = Request::new(action.http_method().unwrap_or_default(), self.0.url(&path)?);
+        let mut request = Request::new(action.http_method().unwrap_or_default(), self.0.url(&path));
         let takes_fields = (action.body.is_some()
             || [Method::POST, Method::PUT, Method::PATCH].contains(request.method()))
             && !action.send.values().any(|place| *place == Place::WholeBody);
@@ -67,10 +64,10 @@ impl Rest {
     }
 }
 
-fn fill<'a>(template: &'a str, args: &Value) -> Cow<'a, str> {
-    PLACEHOLDER.replace_all(template, |found: &Captures<'_>| {
+fn fill(template: &str, args: &Value) -> String {
+    config::filled(template, |name| {
         let escaped = |item| utf8_percent_encode(&plain_text(item), ESCAPED).to_string();
-        items(&args[&found[1]]).map(escaped).collect::<Vec<_>>().join(",")
+        items(&args[name]).map(escaped).collect::<Vec<_>>().join(",")
     })
 }
 
@@ -91,9 +88,9 @@ fn with_commas(value: &Value) -> String {
 #[async_trait]
 impl Transport for Rest {
     fn vet(&self, action: &config::Action, args: &Value) -> Result<(), String> {
-        for found in PLACEHOLDER.captures_iter(action.path.as_deref().unwrap_or_default()) {
-            if leaves_its_segment(&with_commas(&args[&found[1]])) {
-                return Err(format!("`{}` cannot be empty, `.` or `..`. What should it be?", &found[1]));
+        for name in config::placeholders(action.path.as_deref().unwrap_or_default()) {
+            if leaves_its_segment(&with_commas(&args[name])) {
+                return Err(format!("`{name}` cannot be empty, `.` or `..`. What should it be?"));
             }
         }
         for (name, place) in &action.send {
