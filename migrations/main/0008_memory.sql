@@ -44,6 +44,8 @@ CREATE TABLE sends (
     seq         BIGINT PRIMARY KEY,
     -- Of the action, the customer, the arguments and the idempotency key.
     fingerprint TEXT NOT NULL,
+    -- The same, with the arguments before repair.
+    wording     TEXT,
     action      TEXT NOT NULL,
     state       TEXT NOT NULL,
     user_id     TEXT,
@@ -53,6 +55,7 @@ CREATE TABLE sends (
     body        TEXT NOT NULL
 );
 CREATE INDEX sends_by_fingerprint ON sends (fingerprint, seq);
+CREATE INDEX sends_as_worded ON sends (wording, seq);
 CREATE INDEX sends_by_user ON sends (user_id) WHERE user_id IS NOT NULL;
 CREATE INDEX sends_waiting ON sends (action, seq) WHERE due_at IS NOT NULL;
 

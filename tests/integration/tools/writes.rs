@@ -175,6 +175,20 @@ async fn a_repeat_says_how_old_its_result_is_and_any_new_key_runs_again() {
 }
 
 #[tokio::test]
+async fn a_retry_is_queued_once_although_its_relative_time_has_moved() {
+    let service = Service::counting().await;
+    let mut app = Shop::at(&service.url).write_params(json!({ "at": { "type": "datetime" } })).open().await;
+    app.configure(json!({ "send_queues": [{ "action": "shop.refund", "every": "1m" }] }));
+    app.restart().await;
+    let book = async || call(&app, "refund", json!({ "id": "1", "amount": 5, "at": "in 90 minutes" }), json!({})).await;
+    assert_eq!(book().await["result"]["state"], "queued");
+    app.jump("2m").await;
+    assert_eq!(book().await["repeated"], true);
+    app.jump("10m").await;
+    assert_eq!(book().await["repeated"], json!(null));
+}
+
+#[tokio::test]
 async fn a_retry_is_a_repeat_although_its_relative_time_has_moved() {
     let service = Service::counting().await;
     let app = Shop::at(&service.url).write_params(json!({ "at": { "type": "datetime" } })).open().await;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::staff::is_disabled;
+use super::staff::require_account;
 use super::{Accounts, Device, digest, mint, require};
 use crate::events::Topic;
 use crate::store::{Json, Tx, sql};
@@ -31,7 +31,7 @@ impl Accounts {
     /// The newest first. `by` is absent on the command line, and `token` is theirs.
     pub async fn sign_ins(&self, by: Option<&Staff>, token: &str, of: &Username) -> Result<Vec<SignIn>> {
         require_self_or_admin(by, of)?;
-        is_disabled(&self.base.store, of).await?;
+        require_account(&self.base.store, of).await?;
         let query = sql("SELECT id, device, created_at, expires_at, token_hash FROM sign_ins
                          WHERE username = $1 AND expires_at > $2 ORDER BY created_at DESC, id");
         let rows = query.bind(of).bind(self.base.clock.now()).all(&self.base.store).await?;
@@ -52,7 +52,8 @@ impl Accounts {
         let mut tx = self.base.store.begin().await?;
         let delete = sql("DELETE FROM sign_ins WHERE username = $1 AND id = COALESCE($2, id)");
         let ended = delete.bind(of).bind(id).run(&mut tx).await?;
-        if ended == 0 {
+        require_account(&mut tx, of).await?;
+        if ended == 0 && id.is_some() {
             return Err(Error::not_found(format_args!("such sign-in of {of}")));
         }
         self.announce(&mut tx, by.map(|staff| &staff.username), "staff.sign_out", of, json!({ "id": id })).await?;

@@ -175,6 +175,10 @@ pub(super) async fn is_disabled(db: impl Db, username: &Username) -> Result<bool
     disabled.ok_or_else(|| Error::not_found(format_args!("account called {username}")))
 }
 
+pub(super) async fn require_account(db: impl Db, username: &Username) -> Result<()> {
+    is_disabled(db, username).await.map(drop)
+}
+
 /// Voids every token and invite of the account.
 pub(super) async fn shut_out(tx: &mut Tx, username: &Username) -> Result<()> {
     sql("DELETE FROM sign_ins WHERE username = $1").bind(username).run(tx).await?;
@@ -218,5 +222,8 @@ fn check_name(name: &str) -> Result<()> {
 }
 
 fn check_roles(roles: &BTreeSet<Role>) -> Result<()> {
-    if roles.is_empty() { Err(Error::invalid("an account needs at least one role")) } else { Ok(()) }
+    if roles.is_empty() {
+        return Err(Error::refused(Refusal::Invalid, "no_role", "an account needs at least one role"));
+    }
+    Ok(())
 }

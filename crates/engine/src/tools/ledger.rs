@@ -19,7 +19,7 @@ const LEASE: Period = Period::seconds(15);
 const RENEW_EVERY: Period = Period::seconds(4);
 const APPROVAL_LASTS: Period = Period::hours(24);
 /// Without a key, the same words this soon are a retry, though "in 90 minutes" has come to mean another time.
-const RETRIED_WITHIN: Period = Period::minutes(5);
+pub(super) const RETRIED_WITHIN: Period = Period::minutes(5);
 /// How long an idempotency key is remembered, once its write has an outcome.
 const KEPT_FOR: Period = Period::days(90);
 

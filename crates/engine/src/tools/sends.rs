@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::Admitted;
+use super::ledger::RETRIED_WITHIN;
 use crate::config::memory::SendQueue;
 use crate::store::{Db, Json, Store, Tx, sql, text_columns};
 use crate::{Result, cursor};
@@ -55,15 +57,18 @@ pub(crate) async fn enter(
     tx: &mut Tx,
     mut caller: Caller,
     SendQueue { action, max_waiting, .. }: &SendQueue,
-    args: Value,
+    Admitted { args, wording, .. }: &Admitted,
     now: Timestamp,
 ) -> Result<Option<(SendStatus, bool)>> {
     let (user, key) = (caller.user_id.as_deref().unwrap_or_default(), caller.idempotency_key.as_deref());
-    let print = fingerprint(&[action, &caller.scope.key(), user, &canonical(&args), key.unwrap_or_default()]);
-    let earlier = sql("SELECT body FROM sends WHERE fingerprint = $1 AND state NOT IN ('failed', 'blocked')
-                       AND (due_at IS NOT NULL OR queued_at > $2) ORDER BY seq DESC LIMIT 1");
-    let since = now - if key.is_some() { KEPT_FOR } else { REPEAT_WITHIN };
-    if let Some(Json(Queued { status, .. })) = earlier.bind(&print).bind(since).optional(&mut *tx).await? {
+    let print_of = |args: &str| fingerprint(&[action, &caller.scope.key(), user, args, key.unwrap_or_default()]);
+    let (print, wording) = (print_of(&canonical(args)), wording.as_deref().map(print_of));
+    let since = |within| now - if key.is_some() { KEPT_FOR } else { within };
+    let earlier = sql("SELECT body FROM sends WHERE state NOT IN ('failed', 'blocked')
+                       AND (fingerprint = $1 AND (due_at IS NOT NULL OR queued_at > $2) OR wording = $3 AND queued_at > $4)
+                       ORDER BY seq DESC LIMIT 1");
+    let earlier = earlier.bind(&print).bind(since(REPEAT_WITHIN)).bind(&wording).bind(since(RETRIED_WITHIN));
+    if let Some(Json(Queued { status, .. })) = earlier.optional(&mut *tx).await? {
         return Ok(Some((status, true)));
     }
     let waiting = sql("SELECT COUNT(*) FROM sends WHERE action = $1 AND due_at IS NOT NULL").bind(action);
@@ -81,15 +86,16 @@ pub(crate) async fn enter(
         ticket_id: None,
         problem: None,
     };
-    let queued = Queued { status, caller, args };
-    sql("INSERT INTO sends (seq, fingerprint, action, state, user_id, queued_at, due_at, body)
-         VALUES ($1, $2, $3, 'queued', $4, $5, $5, $6)")
+    let queued = Queued { status, caller, args: args.clone() };
+    sql("INSERT INTO sends (seq, fingerprint, action, state, user_id, queued_at, due_at, body, wording)
+         VALUES ($1, $2, $3, 'queued', $4, $5, $5, $6, $7)")
     .bind(queued.status.number)
     .bind(print)
     .bind(action)
     .bind(&queued.caller.user_id)
     .bind(now)
     .bind(Json(&queued))
+    .bind(wording)
     .run(tx)
     .await?;
     Ok(Some((queued.status, false)))

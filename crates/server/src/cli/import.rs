@@ -10,7 +10,7 @@ use super::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Import {
-    /// Print an OpenAPI 3.0 or 3.1 description as a connector, in YAML
+    /// Print an OpenAPI 3.0, 3.1 or 3.2 description as a connector, in YAML
     Openapi {
         /// The description, in JSON or YAML
         file: PathBuf,

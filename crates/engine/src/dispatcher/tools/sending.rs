@@ -39,8 +39,7 @@ impl Engine {
         }
         let (action, now) = (&call.action.name, self.base.clock.now());
         let mut tx = self.base.store.begin().await?;
-        let Some((status, repeated)) = sends::enter(&mut tx, caller.clone(), queue, call.args.clone(), now).await?
-        else {
+        let Some((status, repeated)) = sends::enter(&mut tx, caller.clone(), queue, &call, now).await? else {
             let message =
                 format!("{} messages already wait, so this one was not queued; send it later", queue.max_waiting);
             return tx.commit().await.map(|()| ToolReply::faulted(Status::Error, Fault::new("queue_full", message)));
