@@ -4,9 +4,9 @@ import type { ComponentProps, ReactNode } from 'react';
 
 const VARIANTS = {
   primary: 'bg-accent text-on-accent enabled:hover:opacity-90 outline-offset-2',
-  secondary: 'border bg-surface shadow-xs enabled:hover:bg-raised',
+  secondary: 'border bg-surface enabled:hover:bg-raised',
   ghost: 'text-muted enabled:hover:bg-raised enabled:hover:text-ink',
-  danger: 'border bg-surface text-danger shadow-xs enabled:hover:bg-danger-soft',
+  danger: 'border bg-surface text-danger enabled:hover:bg-danger-soft',
 };
 
 export interface ButtonProps extends ComponentProps<'button'> {

@@ -74,6 +74,6 @@ const made: Partial<Record<Language, Formats>> = {};
 /** Formats for the chosen language, in the device's own regional variant of it. */
 export function useFormat(): Formats {
   const language = useLanguage();
-  const regional = deviceLocales.find((locale) => new RegExp(`^${language}-[A-Z]{2}$`).test(locale));
-  return (made[language] ??= formatsFor(regional ?? language));
+  const isRegional = (locale: string) => new RegExp(`^${language}-[A-Z]{2}$`).test(locale);
+  return (made[language] ??= formatsFor(deviceLocales.find(isRegional) ?? language));
 }

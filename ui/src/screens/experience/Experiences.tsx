@@ -91,7 +91,7 @@ function Shelf({ state, q }: { state: (typeof STATES)[number]; q?: string }) {
                       type="button"
                       aria-current={id === selected}
                       onClick={() => open(id)}
-                      className="flex w-full flex-col gap-0.5 border-b px-4 py-2.5 text-left *:w-full *:truncate hover:bg-canvas aria-[current=true]:bg-accent-soft aria-[current=true]:shadow-[inset_2px_0_var(--color-accent)]"
+                      className="flex w-full flex-col gap-0.5 border-b px-4 py-2.5 text-left *:w-full *:truncate hover:bg-canvas aria-[current=true]:chosen-row"
                     >
                       <span className="font-medium">{summary.question}</span>
                       <span className="text-muted">{summary.conclusion}</span>

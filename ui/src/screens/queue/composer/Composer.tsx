@@ -124,7 +124,7 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
       )}
       <div
         className={clsx(
-          'rounded-lg border border-line-strong/60 shadow-xs outline-accent has-[textarea:focus]:outline-2',
+          'rounded-lg border border-line-strong/60 outline-accent has-[textarea:focus]:outline-2',
           mode === 'note' && (replies || text) && 'bg-warning-soft',
         )}
       >

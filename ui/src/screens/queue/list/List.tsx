@@ -56,7 +56,7 @@ export function List({ rows, selected, checked, onOpen, onCheck, onPoint, onEnd 
               onPointerMove={() => onPoint(row.id)}
               className={clsx(
                 'group absolute inset-x-0 border-b',
-                row.id === selected ? 'bg-accent-soft shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-canvas',
+                row.id === selected ? 'chosen-row' : 'hover:bg-canvas',
               )}
             >
               <button
