@@ -138,7 +138,7 @@ def over_stdio(engine: Engine, feature: Feature) -> float:
 @cache
 def sdk_command(language: str) -> list[str | Path]:
     if language == "Python":
-        return [programs_of("httpx", ["httpx"]) / "python", Path(__file__).with_name("sdk_client.py")]
+        return [programs_of("sdk", ["httpx", "httpx-sse"]) / "python", Path(__file__).with_name("sdk_client.py")]
     subprocess.run(["npm", "install", "--silent"], cwd=ROOT / "sdk/typescript", check=True)
     return ["node", Path(__file__).with_name("sdk_client.mjs")]
 
