@@ -61,13 +61,14 @@ impl Claim {
 
     fn against(&self, other: &Self) -> Option<Conflict> {
         let may_meet = self.queue.as_ref().zip(other.queue.as_ref()).is_none_or(|(one, other)| one == other);
+        // Before the subjects, which cost far more to compare.
+        let differs_in = self.stance.contradicts(&other.stance).filter(|_| may_meet && self.origin != other.origin)?;
         let overlap = self.subject.overlap(&other.subject);
         // An exception narrows a rule by adding words to it.
         let is_exception = self.is_condition != other.is_condition && overlap < 0.85;
-        if self.origin == other.origin || !may_meet || overlap < SAME_SUBJECT || is_exception {
+        if overlap < SAME_SUBJECT || is_exception {
             return None;
         }
-        let differs_in = self.stance.contradicts(&other.stance)?;
         Some(Conflict { differs_in, first: self.statement.clone(), second: other.statement.clone() })
     }
 }
