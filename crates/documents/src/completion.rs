@@ -79,8 +79,10 @@ pub fn complete(pieces: &[Piece], hit: usize, budget: usize) -> Completed {
     let mut parts = BTreeMap::from([(hit, Reason::Hit)]);
     let (mut room, mut is_partial) = (budget.saturating_sub(length(&pieces[hit].text)), false);
     for (place, reason) in wanted {
-        let heading = pieces[place].section.last().filter(|_| !in_section(&place));
-        let cost = length(&pieces[place].text) + heading.map_or(0, |heading| length(heading) + 1) + "\n…\n".len();
+        // After another section's passage, the hit's own heading may have to be said too.
+        let headings = [&pieces[place].section, section].map(|path| path.last().filter(|_| !in_section(&place)));
+        let headings: usize = headings.into_iter().flatten().map(|heading| length(heading) + 1).sum();
+        let cost = length(&pieces[place].text) + headings + "\n…\n".len();
         match room.checked_sub(cost) {
             _ if parts.contains_key(&place) => {}
             Some(left) => {

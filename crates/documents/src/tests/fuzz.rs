@@ -35,6 +35,15 @@ fn a_completed_passage_holds_its_hit_and_keeps_to_its_budget() {
 }
 
 #[test]
+fn a_heading_that_follows_another_section_counts_against_the_budget() {
+    let text = "# Returns\n\nGifts cannot be returned.\n\n## A long heading about the time limit\n\nThirty days.";
+    let pieces = markdown::read(text).unwrap().pieces;
+    for budget in 20..120 {
+        assert!(length(&complete(&pieces, 1, budget).text) <= budget, "{budget}");
+    }
+}
+
+#[test]
 fn a_sheet_is_square_and_names_each_column_once() {
     reach_fuzz::texts(&[TABLE, "a,b,,a\n1,2,3,4\n", "sep=|\nid|n\n7|8"], 1000, |text| {
         let Ok(Sheet { columns, rows }) = Sheet::read("a.csv", text.as_bytes(), None) else { return };
