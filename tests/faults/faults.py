@@ -126,7 +126,10 @@ def clock_steps(fleet: Fleet, traffic: Traffic, offset_file: Path) -> str:
     for minutes in (10, -10, 20):
         draft.write_text(f"{minutes:+}m")
         draft.replace(offset_file)
-        wait_for(lambda minutes=minutes: abs(node.minutes_ahead(fleet.token) - minutes) < 2, PATIENCE, 0.2)
+        time.sleep(2)  # libfaketime reads the file once a second.
         for _ in range(3):
             recover(traffic)
+        # Engines on PostgreSQL keep its time.
+        expected = minutes if len(fleet.nodes) == 1 else 0
+        assert abs(node.minutes_ahead(fleet.token) - expected) < 1, f"its time is not {expected} minutes ahead"
     return "10 minutes forward, 20 back, 30 forward"

@@ -12,12 +12,16 @@ from pathlib import Path
 
 import faults
 import invariants
-from shop import Console, open_shop
+from shop import Console, Shop, open_shop
 from traffic import Traffic
 
 
 def report(label: str, line: str) -> None:
     print(f"  {label:17}{line}", flush=True)
+
+
+def repeated_pages(shop: Shop) -> set[tuple[str, str]]:
+    return {page for page, ids in list(shop.pages.items()) if len(ids) > 1}
 
 
 def trial(database: str | None, folder: Path, log: Path, options: argparse.Namespace) -> Iterator[str]:
@@ -32,7 +36,7 @@ def trial(database: str | None, folder: Path, log: Path, options: argparse.Names
         yield from invariants.breaches(shop, fleet, traffic, consoles)
         for ticket in fleet.listed("/v1/tickets?reason=unknown_write"):
             yield f"a clean restart cut off a write: {fleet.get('/v1/tickets/' + ticket['id'])}"
-        yield from (f"a clean restart sent {page} twice" for page, ids in shop.pages.items() if len(ids) > 1)
+        yield from (f"a clean restart sent {page} twice" for page in repeated_pages(shop))
 
         with traffic:
             if database:
@@ -44,15 +48,16 @@ def trial(database: str | None, folder: Path, log: Path, options: argparse.Names
             if database:
                 report("database restart", faults.database_restart(traffic))
             report("full disk", faults.full_disk(fleet, traffic, folder.parent))
+            paged_before = set(shop.pages)
             report("clock steps", faults.clock_steps(fleet, traffic, folder / "clock"))
         yield from invariants.breaches(shop, fleet, traffic, consoles)
+        yield from (f"a clock step sent {page} twice" for page in repeated_pages(shop) - paged_before)
 
         unknown = sum(status == "unknown" for _, status in traffic.writes.values())
-        repeated = sum(len(ids) > 1 for ids in shop.pages.values())
         report("tickets", f"{len(traffic.tickets) + len(traffic.approvals)}, with {2 * len(traffic.neglected)} timers")
         report("decisions", f"{len(traffic.replies) + len(traffic.approvals)}, with {len(traffic.lessons)} experiences")
         report("writes", f"{len(traffic.writes)}, of which {unknown} were cut off and went to a person")
-        report("pages", f"{len(shop.pages)}, of which {repeated} came again after a fault")
+        report("pages", f"{len(shop.pages)}, of which {len(repeated_pages(shop))} came again after a fault")
         report("events", f"{len(consoles[0].events)}")
         for node in fleet.nodes:
             node.environment = {}

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use futures::TryFutureExt;
+
 use crate::config::Config;
 use crate::events::Events;
-use crate::scheduler::Scheduler;
+use crate::scheduler::{Alarm, Scheduler};
 use crate::sessions::Sessions;
-use crate::store::{Schema, Store};
+use crate::store::{Location, Schema, Store, sql};
 use crate::traces::Traces;
 use crate::{Clock, Result, Workspace};
 
@@ -25,6 +27,7 @@ impl Base {
     pub(crate) async fn open(workspace: Arc<Workspace>, clock: Clock) -> Result<Self> {
         let location = workspace.database()?;
         let store = Store::open(location.clone(), Schema::main(&location)).await?;
+        keep_time(clock.clone(), store.clone()).await?;
         Ok(Self {
             events: Events::new(store.clone(), clock.clone()),
             sessions: Sessions::open(store.clone(), clock.clone()).await?,
@@ -44,6 +47,9 @@ impl Base {
     pub(crate) async fn start(&self) -> Result<()> {
         self.events.start(&self.scheduler).await?;
         self.traces.start(&self.scheduler);
+        let (clock, store) = (self.clock.clone(), self.store.clone());
+        self.scheduler
+            .repeat("clock", Alarm::default(), move || keep_time(clock.clone(), store.clone()).map_ok(|()| None));
         let sessions = self.sessions.clone();
         self.scheduler.hourly("old steps", move || sessions.clone().forget_old());
         Ok(())
@@ -53,5 +59,16 @@ impl Base {
         self.scheduler.stop().await;
         self.traces.close().await;
         self.store.close().await;
+    }
+}
+
+/// Engines on PostgreSQL all keep its time. By their own clocks, one that is ahead would fire every timer early and
+/// take the others' leases for expired.
+async fn keep_time(clock: Clock, store: Store) -> Result<()> {
+    match store.location() {
+        Location::Sqlite(_) => Ok(()),
+        Location::Postgres(_) => {
+            clock.follow(sql("SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::BIGINT").one(&store)).await
+        }
     }
 }
