@@ -26,7 +26,7 @@ pub enum Errand<'a> {
 
 macro_rules! patterns {
     ($($name:ident = $pattern:literal;)*) => {
-        $(static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"));)*
+        $(static $name: LazyLock<Regex> = LazyLock::new(|| reach_core::pattern($pattern));)*
     };
 }
 

@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::Problems;
 
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}").expect("the pattern is valid"));
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| reach_core::pattern(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}"));
 
 /// The process's environment, with any variables that the embedding program sets on top.
 #[derive(Clone, Default)]

@@ -14,9 +14,8 @@ use super::lines::Lines;
 use super::problems::{Problems, Variables};
 
 /// What a web page or a Chinese input method leaves in a line's indentation, or after its key.
-static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[ -]*(?:[A-Za-z0-9_]+(?:：|:[\u{a0}\u{3000}])|[\u{a0}\u{3000}])").expect("the pattern is valid")
-});
+static LOOKALIKE: LazyLock<Regex> =
+    LazyLock::new(|| reach_core::pattern(r"^[ -]*(?:[A-Za-z0-9_]+(?:：|:[\u{a0}\u{3000}])|[\u{a0}\u{3000}])"));
 
 /// One line for each thing wrong, as `file:line: field: message`.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -128,8 +128,7 @@ pub(super) fn is_english(text: &str) -> bool {
 
 /// `getOrderID` and `get_order_id` are three words each.
 fn words_of(name: &str) -> String {
-    static HUMP: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])").expect("the pattern is valid"));
+    static HUMP: LazyLock<Regex> = LazyLock::new(|| reach_core::pattern("([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])"));
     HUMP.replace_all(name, "${1}${3} ${2}${4}").replace(['_', '-', '.'], " ")
 }
 

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::store::{Setting, Tx};
 
 const CAPACITY_BYTES: usize = 4 << 20;
-/// What an entry takes up besides the texts of its result.
+/// What an entry takes up besides the texts of its result, and about what each omission adds.
 const ENTRY_BYTES: usize = 800;
 /// How many writes each connector has had, by which engines that share a database learn of each other's.
 const WRITE_COUNTS: Setting<BTreeMap<String, u64>> = Setting::named("write_counts");
@@ -50,8 +50,10 @@ pub struct Slot<'a> {
 
 impl Entry {
     fn size(&self) -> usize {
-        let ToolReply { result, text, .. } = &self.reply;
-        ENTRY_BYTES + result.as_ref().map_or(0, |result| result.as_str().len()) + text.as_ref().map_or(0, String::len)
+        let ToolReply { result, text, truncated, .. } = &self.reply;
+        let omissions = truncated.as_ref().map_or(0, |truncated| truncated.omitted.len());
+        let texts = result.as_ref().map_or(0, |result| result.as_str().len()) + text.as_ref().map_or(0, String::len);
+        ENTRY_BYTES * (1 + omissions) + texts
     }
 }
 
@@ -106,6 +108,11 @@ impl Tools {
 }
 
 impl Slot<'_> {
+    /// The same place, as of the writes that the cache has heard of since.
+    pub fn renewed(self) -> Self {
+        self.cache.slot(self.key, self.life)
+    }
+
     pub fn get(&self, now: Timestamp) -> Option<ToolReply> {
         let entries = self.cache.entries.lock();
         let entry = entries.by_key.get(&self.key)?;

@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 pub(crate) use admission::Admitted;
 use arc_swap::ArcSwap;
+use cache::Slot;
 pub use catalogue::{Action, ActionOverview, Catalogue};
 pub use health::{ConnectorHealth, ConnectorState};
 use ledger::Ledger;
@@ -87,14 +88,13 @@ impl Tools {
     /// Runs an action that changes nothing.
     pub(crate) async fn read(&self, caller: &Caller, call: &Admitted, span: &mut Span) -> Result<ToolReply> {
         let clock = &self.base.clock;
-        let look = || {
-            let slot = call.cache_slot(caller);
-            (slot.as_ref().and_then(|slot| slot.get(clock.now())), slot)
-        };
-        let (mut hit, mut slot) = look();
+        let look = |slot: &Option<Slot<'_>>| slot.as_ref()?.get(clock.now());
+        let mut slot = call.cache_slot(caller);
+        let mut hit = look(&slot);
         // Another engine may have written since this one last heard.
         if hit.is_some() && matches!(self.base.store.location(), Location::Postgres(_)) {
-            (hit, slot) = if self.heed_writes().await.is_ok() { look() } else { (None, None) };
+            slot = self.heed_writes().await.ok().and(slot).map(Slot::renewed);
+            hit = look(&slot);
         }
         if let Some(reply) = hit {
             span.set("cached", &true);

@@ -22,7 +22,9 @@ impl Tools {
         span: &mut Span,
     ) -> Result<ToolReply> {
         let (config, policy) = (&call.action.config, &call.action.config.result_policy);
-        if !(caller.scope.0.is_empty() && policy.keeps_whole(&raw, config.returns.as_ref())) {
+        // The trace holds the service's answer apart from the result only where the two may differ.
+        let may_rewrite = !caller.scope.0.is_empty() || policy.rewrites(config.returns.as_ref());
+        if may_rewrite {
             span.set("raw_result", &raw);
         }
         if raw.is_string() && policy.trims(config.returns.as_ref()) {
@@ -39,6 +41,9 @@ impl Tools {
             return Ok(ToolReply::faulted(Status::Denied, fault));
         };
         let Shaped { result, cut } = policy.shape(own, config.returns.as_ref(), call.zone);
+        if let Some((whole, _)) = cut.as_ref().filter(|_| !may_rewrite) {
+            span.set("raw_result", whole);
+        }
         let truncated = match cut {
             Some((whole, omitted)) => Some(Truncation { omitted, handle: Box::pin(self.keep(caller, &whole)).await? }),
             None => None,

@@ -31,7 +31,7 @@ pub enum OmissionUnit {
     Characters,
 }
 
-pub fn fits(value: &Value, room: usize) -> bool {
+fn fits(value: &Value, room: usize) -> bool {
     length_within(value, room).is_some()
 }
 

@@ -75,9 +75,10 @@ impl ResultPolicy {
         !self.keep_fields.is_everything() || returns.is_some_and(|returns| !returns.schema.is_everything())
     }
 
-    /// Whether the model gets `result` just as it is.
-    pub fn keeps_whole(&self, result: &Value, returns: Option<&Returns>) -> bool {
-        self.rename.is_empty() && self.times.is_empty() && !self.trims(returns) && cap::fits(result, self.max_length)
+    /// Whether it may change even a result that fits the cap.
+    pub fn rewrites(&self, returns: Option<&Returns>) -> bool {
+        let Self { rename, times, keep_fields: _, max_length: _, summarize: _, text: _ } = self;
+        !rename.is_empty() || !times.is_empty() || self.trims(returns)
     }
 
     /// Trims a result that already has our names, and fits it to the cap.

@@ -11,7 +11,7 @@ use super::{Action, Flaw, Outline, flaw};
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =
         r#"(?s)""".*?"""|"(?:[^"\\]|\\.)*"|#[^\n]*|\$(?<name>\w+)\s*:\s*(?<type>[\w!\[\]]+)(?<default>\s*=)?|\w+|[{}]"#;
-    Regex::new(pattern).expect("the pattern is valid")
+    reach_core::pattern(pattern)
 });
 
 pub struct Variable<'a> {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// `${name}` inside an action.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^{}]+\}").expect("the pattern is valid"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| reach_core::pattern(r"\$\{[^{}]+\}"));
 
 /// The arguments that a text names.
 pub fn placeholders(text: &str) -> Vec<&str> {

@@ -62,8 +62,7 @@ impl<'de> Deserialize<'de> for SoapVersion {
 }
 
 pub fn is_xml_name(name: &str) -> bool {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^[\p{L}_][\p{L}0-9_.-]*$").expect("the pattern is valid"));
+    static NAME: LazyLock<Regex> = LazyLock::new(|| reach_core::pattern(r"^[\p{L}_][\p{L}0-9_.-]*$"));
     NAME.is_match(name)
 }
 

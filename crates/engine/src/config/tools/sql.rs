@@ -74,7 +74,7 @@ impl Dialect {
     /// Matches the token at the start of a text: a comment, something quoted, a word, or else one character.
     fn token(self) -> &'static Regex {
         fn tokens(particular: &str) -> Regex {
-            Regex::new(&format!(r"(?s)^(?:{particular}|::|:[^\W\d]\w*|[\w$]+|\s+|.)")).expect("the pattern is valid")
+            reach_core::pattern(&format!(r"(?s)^(?:{particular}|::|:[^\W\d]\w*|[\w$]+|\s+|.)"))
         }
         static POSTGRES: LazyLock<Regex> =
             LazyLock::new(|| tokens(r#"--[^\n]*|[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\$(?:[^\W\d]\w*)?\$"#));
