@@ -83,6 +83,8 @@ pub(crate) fn delimited(text: &str) -> Result<Grid, Unreadable> {
     let rows =
         records(named.or_else(likeliest).unwrap_or(b',')).map(|row| Ok(row?.iter().map(str::to_owned).collect()));
     let mut rows: Grid = rows.collect::<csv::Result<_>>().map_err(Unreadable::damaged)?;
+    // A table copied from a chat comes with its Markdown fence. Blanking it keeps the other rows' numbers.
+    rows.iter_mut().filter(|row| matches!(&row[..], [cell] if cell.starts_with("```"))).for_each(Vec::clear);
     match rows.pop().and_then(|mut row| row.pop()) {
         Some(cell) if cell != LAST_ROW => {
             Err(Unreadable::OpenQuote(whole.lines().count() - cell.matches('\n').count()))

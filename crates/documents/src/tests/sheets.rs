@@ -109,3 +109,8 @@ fn units_and_totals_are_left_out_only_where_they_cannot_be_data() {
         ("sku,unit,currency\n,pcs,CNY\nA,kg,USD", "sku|unit|currency / |pcs|CNY / A|kg|USD"),
     ]);
 }
+
+#[test]
+fn a_markdown_fence_is_no_row() {
+    check(&[("```csv\nid,name\n1,Ann\n```\n", "id|name / 1|Ann"), ("```\nid\n1\n2\n```", "id / 1 / 2")]);
+}
