@@ -130,3 +130,19 @@ async fn a_draft_that_cites_nothing_is_held_if_its_turn_saw_only_the_old_policy(
         assert_eq!(app.agent("a").reach(answer("Return?", "You may.", 0.9, &[])).await["status"], status);
     }
 }
+
+#[tokio::test]
+async fn restarting_an_engine_with_an_old_copy_of_the_folder_undoes_nothing() {
+    let app = TestApp::builder().file("knowledge/returns.md", RETURNS).start().await;
+    let mut other = TestApp::builder().file("knowledge/returns.md", RETURNS).beside(&app).start().await;
+    edit(&app, "returns.md", &RETURNS.replace("7 days", "14 days")).await;
+    edit(&app, "warranty.md", "# Warranty\n\nKettles are covered for two years.\n").await;
+    other.restart().await;
+    assert_holds(&search(&other, "return headphones").await["passages"][0]["text"], "14 days");
+    assert_holds(&search(&other, "kettles covered").await["passages"][0]["text"], "two years");
+
+    other.stop().await;
+    other.write("knowledge/returns.md", RETURNS.replace("7 days", "100 days"));
+    other.start().await;
+    assert_holds(&search(&other, "return headphones").await["passages"][0]["text"], "100 days");
+}

@@ -1,15 +1,17 @@
 //! Watched folders. They are listed every second, which also works on the network shares that send no notifications.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use chrono_tz::Tz;
+use reach_core::fingerprint;
 use reach_core::reach::Fault;
 use reach_documents::{LARGEST_FILE, Unreadable};
 
 use super::BATCH;
+use super::suppliers::{self, Standing, Supply};
 use crate::config::knowledge::Source;
 use crate::knowledge::Knowledge;
 use crate::knowledge::library::{Content, Entry};
@@ -19,17 +21,17 @@ use crate::{Error, Result};
 
 /// Past this many files, a folder is listed less often, so that listing it takes a small share of the time.
 const LARGE: usize = 1000;
-/// For each source, the folder that its documents last came from.
-const SUPPLIERS: Setting<BTreeMap<String, String>> = Setting::named("knowledge_suppliers");
 /// The names of the sources when the store was last cleared of former ones.
 const NAMES: Setting<Vec<String>> = Setting::named("knowledge_sources");
 
 /// When a file was changed, and its size.
 type Stamp = Option<(SystemTime, u64)>;
 type Files = BTreeMap<String, Stamp>;
+/// The folder, and the collection that its documents go to.
+type Settings = (PathBuf, Option<String>);
 
 pub(super) struct Watch {
-    settings: (PathBuf, Option<String>),
+    settings: Settings,
     /// The files as they were stored.
     filed: Files,
     /// The files a moment ago.
@@ -46,6 +48,7 @@ impl Knowledge {
         if NAMES.get(&self.base.store).await?.as_ref() != Some(&names) {
             self.drop_former_sources(&config).await?;
             let mut tx = self.base.store.begin().await?;
+            suppliers::forget_all_but(&mut tx, &names).await?;
             NAMES.set(&mut tx, &names).await?;
             tx.commit().await?;
         }
@@ -62,13 +65,7 @@ impl Knowledge {
         Ok(false)
     }
 
-    async fn look(
-        &self,
-        name: &str,
-        settings: (PathBuf, Option<String>),
-        watch: Option<Watch>,
-        zone: Tz,
-    ) -> Result<Watch> {
+    async fn look(&self, name: &str, settings: Settings, watch: Option<Watch>, zone: Tz) -> Result<Watch> {
         let watch = match watch {
             Some(watch) if Instant::now() < watch.rests_until => return Ok(watch),
             watch => watch,
@@ -79,7 +76,7 @@ impl Knowledge {
         let mut watch = match watch {
             Some(watch) => watch,
             None => Watch {
-                filed: self.inherited(name, &folder, &files).await?,
+                filed: self.inherited(name, &settings, &files).await?,
                 glimpsed: files.clone(),
                 settings,
                 rests_until,
@@ -104,28 +101,26 @@ impl Knowledge {
                 };
             }
         }
-        if !still.is_empty() && !files.is_empty() {
-            let mut tx = self.base.store.begin().await?;
-            let mut suppliers = SUPPLIERS.get(&mut tx).await?.unwrap_or_default();
-            suppliers.insert(name.to_owned(), folder.display().to_string());
-            SUPPLIERS.set(&mut tx, &suppliers).await?;
-            tx.commit().await?;
+        if !still.is_empty() {
+            supply(&watch.settings, &watch.filed).record(&self.base, name).await?;
         }
         self.sources.report(name, moving.len(), None);
         Ok(Watch { glimpsed: files, rests_until, ..watch })
     }
 
-    /// The stored documents that this folder answers for, each marked as changed. An empty folder that never supplied
-    /// any answers for none: it belongs to an engine that has joined one that has the files.
-    async fn inherited(&self, name: &str, folder: &Path, files: &Files) -> Result<Files> {
-        let suppliers = SUPPLIERS.get(&self.base.store).await?.unwrap_or_default();
-        if files.is_empty() && suppliers.get(name) != Some(&folder.display().to_string()) {
-            return Ok(Files::new());
+    /// What to take as filed at first sight of a folder. If it decides, that is each stored document, marked as changed.
+    async fn inherited(&self, name: &str, settings: &Settings, files: &Files) -> Result<Files> {
+        if let Standing::Follows = supply(settings, files).standing(&self.base, name, files.is_empty()).await? {
+            return Ok(files.clone());
         }
         let name = name.to_owned();
         let stored = self.stored(move |document| document.source == name).await?;
         Ok(stored.into_iter().map(|(_, path)| (path, Some((SystemTime::UNIX_EPOCH, u64::MAX)))).collect())
     }
+}
+
+fn supply((folder, collection): &Settings, files: &Files) -> Supply {
+    Supply { folder: folder.display().to_string(), listing: fingerprint(&[&format!("{collection:?} {files:?}")]) }
 }
 
 const UNOPENABLE: &str = "unopenable";

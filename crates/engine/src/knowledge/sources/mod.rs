@@ -3,6 +3,7 @@
 mod folder;
 mod rows;
 pub(super) mod service;
+mod suppliers;
 
 use std::collections::HashMap;
 
