@@ -90,6 +90,12 @@ pub fn fresh_id<Id: From<String>>(prefix: &str) -> Id {
     format!("{prefix}_{}", uuid::Uuid::now_v7().simple()).into()
 }
 
+/// The id that sorts next after `earlier`, which [`fresh_id`] made.
+pub fn id_after<Id: From<String>>(earlier: &str) -> Option<Id> {
+    let (prefix, digits) = earlier.rsplit_once('_')?;
+    Some(format!("{prefix}_{:032x}", u128::from_str_radix(digits, 16).ok()?.checked_add(1)?).into())
+}
+
 /// That many random bytes, in hex. They are fit for a secret, which an id ordered by time is not.
 pub fn random_hex<const BYTES: usize>() -> String {
     const_hex::encode(rand::random::<[u8; BYTES]>())

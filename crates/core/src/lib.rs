@@ -30,7 +30,7 @@ pub mod traces;
 
 pub use caller::{Authority, Caller, Scope, Turn};
 pub use flaw::Flaw;
-pub use id::{AgentName, SpanId, TicketId, TraceId, Username, WriteId, fingerprint, fresh_id, random_hex};
+pub use id::{AgentName, SpanId, TicketId, TraceId, Username, WriteId, fingerprint, fresh_id, id_after, random_hex};
 pub use language::Language;
 pub use like::like_literal;
 pub use listing::{Limit, Listing};

@@ -1,6 +1,7 @@
+use reach_engine::store::sql;
 use serde_json::{Value, json};
 
-use super::{claim, listed, team};
+use super::{claim, column, hand_over, listed, team};
 use crate::app::TestApp;
 
 async fn undelivered(app: &TestApp) -> Value {
@@ -65,4 +66,19 @@ async fn nothing_that_staff_write_among_themselves_reaches_the_agent() {
     let resolution = json!({ "reply": "Today.", "conclusion": "internal: goodwill", "one_off": true });
     assert!(front.act(&ticket, "resolve", resolution).await.ok().to_string().contains("a repeat claimant"));
     assert!(!agent.ticket(&ticket).await.to_string().contains("internal"));
+}
+
+#[tokio::test]
+async fn a_reply_comes_after_a_question_asked_on_a_machine_whose_clock_is_ahead() {
+    let app = team().await;
+    let (agent, front) = (app.agent("a"), app.staff("front1"));
+    let ticket = hand_over(&agent, json!({ "session_id": "chat" })).await;
+    front.decide(&ticket, "ask", json!({ "text": "Which order?" })).await;
+    let mut tx = app.engine().base.store.begin().await.unwrap();
+    let from_the_future = sql("UPDATE ticket_outcomes SET id = 'o_0fffffffffff70008000000000000000'");
+    assert_eq!(from_the_future.run(&mut tx).await.unwrap(), 1);
+    tx.commit().await.unwrap();
+    front.act(&ticket, "resolve", json!({ "reply": "Today." })).await.ok();
+    let outcomes = agent.get("/v1/outcomes").await.ok();
+    assert_eq!(column(&outcomes["items"], "text"), ["Which order?", "Today."]);
 }

@@ -63,7 +63,10 @@ impl Collab {
 
     /// The one that this request made before. Without an idempotency key, only one that has not ended counts.
     pub(crate) async fn earlier_handoff(&self, tx: &mut Tx, caller: &Caller, request: &str) -> Result<Option<Handoff>> {
-        let query = select().push("request = ").push_bind(request).push(" ORDER BY id DESC LIMIT 1");
+        let query = select()
+            .push("request = ")
+            .push_bind(request)
+            .push(" ORDER BY state IN ('done', 'closed'), id DESC LIMIT 1");
         let latest = read(tx, query).await?.pop().map(|passed| passed.handoff);
         Ok(latest.filter(|handoff| caller.idempotency_key.is_some() || !handoff.has_ended()))
     }

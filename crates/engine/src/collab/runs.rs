@@ -71,7 +71,10 @@ impl Collab {
     /// The one that this request started before. Without an idempotency key, only one that has not ended counts: a
     /// failed run has made writes that a second one would make again.
     pub(crate) async fn earlier_run(&self, tx: &mut Tx, caller: &Caller, request: &str) -> Result<Option<PipelineRun>> {
-        let query = select().push("request = ").push_bind(request).push(" ORDER BY id DESC LIMIT 1");
+        let query = select()
+            .push("request = ")
+            .push_bind(request)
+            .push(" ORDER BY state IN ('cancelled', 'done'), id DESC LIMIT 1");
         let latest = read(tx, query).await?.map(|started| started.run);
         Ok(latest.filter(|run| caller.idempotency_key.is_some() || !run.state.has_ended()))
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reach_core::tickets::{HistoryEvent, OutcomeId, Ticket, TicketOutcome};
-use reach_core::{AgentName, Limit, Listing, TicketId};
+use reach_core::{AgentName, Limit, Listing, TicketId, id_after};
 use serde_json::json;
 
 use super::{Tickets, records};
@@ -27,10 +27,14 @@ impl Tickets {
     }
 
     /// Offers the outcome by long poll, on the event stream and, if the agent has one, to its webhook.
-    pub(super) async fn deliver(&self, tx: &mut Tx, ticket: &mut Ticket, outcome: TicketOutcome) -> Result<()> {
+    pub(super) async fn deliver(&self, tx: &mut Tx, ticket: &mut Ticket, mut outcome: TicketOutcome) -> Result<()> {
         if !ticket.has_listener() {
             return Ok(());
         }
+        // Outcomes go in the order of their ids, and the last may have come from a machine whose clock is ahead.
+        let last = sql("SELECT id FROM ticket_outcomes WHERE ticket_id = $1 AND id >= $2 ORDER BY id DESC LIMIT 1");
+        let last: Option<OutcomeId> = last.bind(&ticket.id).bind(&outcome.id).optional(&mut *tx).await?;
+        outcome.id = last.and_then(|last| id_after(last.as_str())).unwrap_or(outcome.id);
         ticket.undelivered_since.get_or_insert(outcome.at);
         records::store_head(tx, ticket).await?;
         let (agent, subject, body) = (&ticket.caller.agent, ticket.id.as_str(), json!(outcome));
