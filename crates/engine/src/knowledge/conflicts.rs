@@ -1,6 +1,7 @@
 //! Finds sentences on one subject that disagree.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
 
 use reach_core::knowledge::{Conflict, Experience, Passage, Stance, Statement};
 use reach_documents::{is_condition, sentences};
@@ -25,8 +26,23 @@ pub(super) struct Claim {
     /// That of an experience, which cannot conflict with another queue's.
     queue: Option<String>,
     subject: Terms,
-    stance: Stance,
-    is_condition: bool,
+    /// Worked out only for the few claims that share a subject with another.
+    stance: OnceLock<Stance>,
+}
+
+/// A subject in a few bytes, which rules out most pairs before their terms are compared.
+#[derive(Clone, Copy, Default)]
+struct Sketch {
+    terms: u32,
+    /// Each term sets one, which other terms may set too.
+    bits: u128,
+}
+
+impl Sketch {
+    /// A bit that only one of them has stands for at least one term that they do not share.
+    fn may_match(self, other: Self) -> bool {
+        (self.bits ^ other.bits).count_ones() as f32 <= (1.0 - SAME_SUBJECT) * (self.terms + other.terms) as f32
+    }
 }
 
 impl Claim {
@@ -52,21 +68,27 @@ impl Claim {
             origin: origin.to_owned(),
             queue: queue.cloned(),
             subject: Terms::of(&Stance::subject(sentence)).without_numbers(),
-            stance: Stance::of(sentence),
-            is_condition: is_condition(sentence),
+            stance: OnceLock::new(),
         };
         let sentences = text.lines().flat_map(sentences).map(str::trim);
         sentences.map(claim).filter(|claim| claim.subject.iter().count() >= FEWEST_TERMS).collect()
     }
 
+    fn stance(&self) -> &Stance {
+        self.stance.get_or_init(|| Stance::of(&self.statement.text))
+    }
+
     fn against(&self, other: &Self) -> Option<Conflict> {
         let may_meet = self.queue.as_ref().zip(other.queue.as_ref()).is_none_or(|(one, other)| one == other);
-        // Before the subjects, which cost far more to compare.
-        let differs_in = self.stance.contradicts(&other.stance).filter(|_| may_meet && self.origin != other.origin)?;
+        if !may_meet || self.origin == other.origin {
+            return None;
+        }
+        let differs_in = self.stance().contradicts(other.stance())?;
         let overlap = self.subject.overlap(&other.subject);
         // An exception narrows a rule by adding words to it.
-        let is_exception = self.is_condition != other.is_condition && overlap < 0.85;
-        if overlap < SAME_SUBJECT || is_exception {
+        let is_exception =
+            || overlap < 0.85 && is_condition(&self.statement.text) != is_condition(&other.statement.text);
+        if overlap < SAME_SUBJECT || is_exception() {
             return None;
         }
         Some(Conflict { differs_in, first: self.statement.clone(), second: other.statement.clone() })
@@ -78,11 +100,19 @@ pub(super) fn among(claims: &[Claim]) -> Vec<Conflict> {
     for (at, claim) in claims.iter().enumerate() {
         claim.subject.iter().for_each(|term| holders.entry(term).or_default().push(at));
     }
+    let mut sketches = vec![Sketch::default(); claims.len()];
+    for (term, all) in holders.values().enumerate() {
+        for at in all {
+            sketches[*at].terms += 1;
+            sketches[*at].bits |= 1 << (term % u128::BITS as usize);
+        }
+    }
     let (mut conflicts, mut compared) = (Vec::new(), BTreeSet::new());
     for (at, claim) in claims.iter().enumerate() {
         let mut shared: Vec<_> = claim.subject.iter().map(|term| &holders[term]).filter(|all| all.len() > 1).collect();
         shared.sort_by_key(|all| all.len());
-        for rival in shared.iter().take(RAREST).flat_map(|all| all.iter().take(MOST_RIVALS)) {
+        let rivals = shared.iter().take(RAREST).flat_map(|all| all.iter().take(MOST_RIVALS));
+        for rival in rivals.filter(|rival| sketches[at].may_match(sketches[**rival])) {
             let pair = (at.min(*rival), at.max(*rival));
             conflicts.extend(claims[pair.0].against(&claims[pair.1]).filter(|_| compared.insert(pair)));
         }

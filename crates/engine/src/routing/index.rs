@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use reach_core::json::plain_text;
 use reach_search::{Fit, Index, Meaning, Query};
 use regex::Regex;
@@ -34,7 +34,12 @@ pub(super) struct ActionIndex {
     pub english: Embeddings,
     /// Whether `index` has taken in the general vectors.
     has_meanings: AtomicBool,
+    /// Kept, since finding them takes a search for each action. There is one list with meanings and one without.
+    rivals: Mutex<[Option<Rivals>; 2]>,
 }
+
+/// Each action, the other that best fits its description, and that fit as a share of its own.
+pub(super) type Rivals = Arc<[(String, String, f32)]>;
 
 /// Actions by name with their fit, best first.
 pub(super) type Fits<'a> = IndexMap<&'a str, (&'a Action, f32)>;
@@ -58,6 +63,7 @@ impl ActionIndex {
         Ok(Self {
             has_meanings: actions.is_empty().into(),
             index: RwLock::new(index),
+            rivals: Mutex::default(),
             english: Embeddings::of(summaries[..in_english].to_vec()),
             general: Embeddings::of(summaries),
             catalogue,
@@ -103,8 +109,14 @@ impl ActionIndex {
         Ok(fits)
     }
 
-    /// For each action, the other that best fits its description, and that fit as a share of its own.
-    pub fn nearest_rivals(&self) -> Result<Vec<(&str, &str, f32)>> {
+    pub fn nearest_rivals(&self) -> Result<Rivals> {
+        match &mut self.rivals.lock()[usize::from(self.has_meanings())] {
+            Some(known) => Ok(known.clone()),
+            unknown => Ok(unknown.insert(self.find_rivals()?).clone()),
+        }
+    }
+
+    fn find_rivals(&self) -> Result<Rivals> {
         let mut rivals = Vec::new();
         for (at, (action, summary)) in self.actions.iter().zip(&self.general.texts).enumerate() {
             let meaning = self.general.vector(at).map(|vector| Meaning { vector, baseline: 0.0 });
@@ -113,10 +125,10 @@ impl ActionIndex {
             let mut fits = self.search(&Query::new(words, meaning), None, 2, |_| true)?;
             let own = fits.shift_remove(action.name.as_str()).map(|(_, fit)| fit);
             if let Some((rival, (_, fit))) = fits.into_iter().next() {
-                rivals.push((action.name.as_str(), rival, own.map_or(1.0, |own| fit / own)));
+                rivals.push((action.name.clone(), rival.to_owned(), own.map_or(1.0, |own| fit / own)));
             }
         }
-        Ok(rivals)
+        Ok(rivals.into())
     }
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Router;
+use super::index::Rivals;
 use crate::Result;
 use crate::store::sql;
 
@@ -55,10 +56,10 @@ impl Router {
     }
 }
 
-fn confusable(rivals: Vec<(&str, &str, f32)>) -> Vec<ConfusablePair> {
-    let close = rivals.into_iter().filter(|(.., likeness)| *likeness >= CONFUSABLE);
+fn confusable(rivals: Rivals) -> Vec<ConfusablePair> {
+    let close = rivals.iter().filter(|(.., likeness)| *likeness >= CONFUSABLE);
     let once: BTreeMap<_, _> =
-        close.map(|(one, other, likeness)| ((one.min(other), one.max(other)), likeness)).collect();
+        close.map(|(one, other, likeness)| ((one.min(other), one.max(other)), *likeness)).collect();
     let mut pairs: Vec<_> = (once.into_iter())
         .map(|((first, second), likeness)| ConfusablePair {
             first: first.to_owned(),
