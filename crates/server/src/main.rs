@@ -3,6 +3,7 @@
 mod cli;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 
@@ -11,10 +12,23 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    // Otherwise what a password's hash or a model's loading has freed stays resident, which is 20 to 30 MB.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    give_back_freed_memory();
     cli::Cli::parse().run().await.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// Left to itself, the allocator keeps the 20 to 30 MB of a password's hash or a model's loading until it is next busy.
+/// With no delay at all, each batch of spans would fault its buffers in again.
+fn give_back_freed_memory() {
+    if std::env::var_os("MIMALLOC_PURGE_DELAY").is_none() {
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 25);
+    }
+    tokio::spawn(async {
+        loop {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            mimalloc::collect(false);
+        }
+    });
 }

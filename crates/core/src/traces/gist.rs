@@ -33,12 +33,12 @@ impl Gist {
 
     /// Each text has its own `room`, so that long arguments cannot crowd out the error after them.
     pub fn new<'a>(names: impl Iterator<Item = &'a str>, texts: impl Iterator<Item = &'a str>, room: usize) -> Self {
-        let mut gist = String::from("\n");
+        let mut gist = String::with_capacity(128) + "\n";
         for name in names.collect::<IndexSet<_>>() {
-            gist.extend(printable(name).chain(['\n']));
+            gist.extend([&printable(name), "\n"]);
         }
         for text in texts.map(|text| &text[..text.floor_char_boundary(room)]).collect::<IndexSet<_>>() {
-            gist.extend(printable(text).chain([' ']));
+            gist.extend([&printable(text), " "]);
         }
         Self(gist.to_lowercase())
     }
