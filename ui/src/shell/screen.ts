@@ -1,6 +1,6 @@
 import { useNavigate, useRouterState } from '@tanstack/react-router';
 import type { LucideIcon } from 'lucide-react';
-import { type ComponentType, useEffect, useState } from 'react';
+import { type ComponentType, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 
 import type { Me, Permission } from '@/api';
 import type { Language } from '@/i18n';
@@ -50,4 +50,13 @@ export function useSettled<T>(value: T, milliseconds = 200, initial = value): T 
     return () => clearTimeout(timer);
   }, [value, milliseconds]);
   return settled;
+}
+
+/** One function that always runs the latest `handler`, so that passing it on does not draw a `memo` component again. */
+export function useHandler<Given extends unknown[]>(handler: (...given: Given) => void): (...given: Given) => void {
+  const latest = useRef(handler);
+  useLayoutEffect(() => {
+    latest.current = handler;
+  });
+  return useCallback((...given) => latest.current(...given), []);
 }

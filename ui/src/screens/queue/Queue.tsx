@@ -7,7 +7,7 @@ import { queryClient, type TicketRow, useMay } from '@/api';
 import { useCommands } from '@/commands';
 import { Button, Empty, Loaded, Page, SearchInput, Tabs } from '@/design';
 import { useFormat } from '@/i18n';
-import { usePathParam, useSearchParam, useSettled } from '@/shell/screen';
+import { useHandler, usePathParam, useSearchParam, useSettled } from '@/shell/screen';
 import { type TicketFilter, ticketQuery, useCounts } from '@/tickets/queries';
 
 import { Bulk } from './list/Bulk';
@@ -54,6 +54,14 @@ export default function Queue() {
   };
   const check = (row: TicketRow) =>
     setChecked(checked.some(({ id }) => id === row.id) ? checked.filter(({ id }) => id !== row.id) : [...checked, row]);
+  const moveOn = useHandler((from: string, finished: string[]) => {
+    const following = toWork.find((row) => !finished.includes(row.id));
+    drop(finished);
+    // The person may have moved on by themselves while the engine answered.
+    if (!location.pathname.endsWith(from)) return;
+    setPointed(undefined);
+    open(following?.id);
+  });
 
   const first = selected || query.isPlaceholderData ? undefined : (nextToWork ?? next);
   useEffect(() => {
@@ -164,18 +172,7 @@ export default function Queue() {
         )}
       </div>
       {selected ? (
-        <TicketPane
-          key={selected}
-          id={selected}
-          onDone={(finished) => {
-            const following = toWork.find((row) => !finished.includes(row.id));
-            drop(finished);
-            // The person may have moved on by themselves while the engine answered.
-            if (!location.pathname.endsWith(selected)) return;
-            setPointed(undefined);
-            open(following?.id);
-          }}
-        />
+        <TicketPane key={selected} id={selected} onDone={moveOn} />
       ) : (
         query.isSuccess &&
         !vacant && (

@@ -5,6 +5,7 @@ import { memo, useEffect } from 'react';
 
 import type { TicketRow } from '@/api';
 import { useSharedWords } from '@/i18n';
+import { useHandler } from '@/shell/screen';
 import { Owner, PriorityBadge, TicketTimer } from '@/tickets/marks';
 import { ticketQuery } from '@/tickets/queries';
 import { useTicketWords } from '@/tickets/words';
@@ -27,6 +28,7 @@ interface ListProps {
 export function List({ rows, selected, checked, onOpen, onCheck, onPoint, onEnd }: ListProps) {
   const words = useWords().list;
   const { scroller, onScroll, from, to } = useViewport(rows.findIndex((row) => row.id === selected));
+  const handlers = { onOpen: useHandler(onOpen), onCheck: useHandler(onCheck), onPoint };
   const nearEnd = to > rows.length - 15;
   useEffect(() => {
     if (nearEnd) onEnd?.();
@@ -39,56 +41,71 @@ export function List({ rows, selected, checked, onOpen, onCheck, onPoint, onEnd 
       onPointerLeave={() => onPoint(undefined)}
     >
       <ul aria-label={words.tickets} className="relative" style={{ height: rows.length * ROW_HEIGHT }}>
-        {rows.slice(from, to).map((row, place) => {
-          const checkable = row.allowed.includes('reassign') && !row.gone;
-          const Icon =
-            row.status === 'resolved'
-              ? Check
-              : row.kind === 'conversation'
-                ? MessageSquare
-                : row.reason === 'unknown_write'
-                  ? CircleHelp
-                  : ShieldCheck;
-          return (
-            <li
-              key={row.id}
-              style={{ top: (from + place) * ROW_HEIGHT, height: ROW_HEIGHT }}
-              onPointerMove={() => onPoint(row.id)}
-              className={clsx(
-                'group absolute inset-x-0 border-b',
-                row.id === selected ? 'chosen-row' : 'hover:bg-canvas',
-              )}
-            >
-              <button
-                type="button"
-                aria-current={row.id === selected}
-                onClick={() => onOpen(row.id)}
-                className="flex size-full flex-col justify-center gap-0.5 pr-3 pl-9 text-left"
-              >
-                {row.gone ? <GoneRow row={row} /> : <Row row={row} />}
-              </button>
-              {checkable && (
-                <input
-                  type="checkbox"
-                  aria-label={words.checkOne(row.number)}
-                  checked={checked.some(({ id }) => id === row.id)}
-                  onChange={() => onCheck(row)}
-                  className="peer absolute top-3 left-3 size-3.5 opacity-0 group-hover:opacity-100 checked:opacity-100 focus-visible:opacity-100"
-                />
-              )}
-              <Icon
-                className={clsx(
-                  'pointer-events-none absolute top-3 left-3 size-3.5 text-muted peer-checked:hidden peer-focus-visible:hidden',
-                  checkable && 'group-hover:hidden',
-                )}
-              />
-            </li>
-          );
-        })}
+        {rows.slice(from, to).map((row, place) => (
+          <Item
+            key={row.id}
+            row={row}
+            place={from + place}
+            isSelected={row.id === selected}
+            isChecked={checked.some(({ id }) => id === row.id)}
+            {...handlers}
+          />
+        ))}
       </ul>
     </div>
   );
 }
+
+interface ItemProps extends Pick<ListProps, 'onOpen' | 'onCheck' | 'onPoint'> {
+  row: Placed<TicketRow>;
+  place: number;
+  isSelected: boolean;
+  isChecked: boolean;
+}
+
+const Item = memo(function Item({ row, place, isSelected, isChecked, onOpen, onCheck, onPoint }: ItemProps) {
+  const words = useWords().list;
+  const checkable = row.allowed.includes('reassign') && !row.gone;
+  const Icon =
+    row.status === 'resolved'
+      ? Check
+      : row.kind === 'conversation'
+        ? MessageSquare
+        : row.reason === 'unknown_write'
+          ? CircleHelp
+          : ShieldCheck;
+  return (
+    <li
+      style={{ top: place * ROW_HEIGHT, height: ROW_HEIGHT }}
+      onPointerMove={() => onPoint(row.id)}
+      className={clsx('group absolute inset-x-0 border-b', isSelected ? 'chosen-row' : 'hover:bg-canvas')}
+    >
+      <button
+        type="button"
+        aria-current={isSelected}
+        onClick={() => onOpen(row.id)}
+        className="flex size-full flex-col justify-center gap-0.5 pr-3 pl-9 text-left"
+      >
+        {row.gone ? <GoneRow row={row} /> : <Row row={row} />}
+      </button>
+      {checkable && (
+        <input
+          type="checkbox"
+          aria-label={words.checkOne(row.number)}
+          checked={isChecked}
+          onChange={() => onCheck(row)}
+          className="peer absolute top-3 left-3 size-3.5 opacity-0 group-hover:opacity-100 checked:opacity-100 focus-visible:opacity-100"
+        />
+      )}
+      <Icon
+        className={clsx(
+          'pointer-events-none absolute top-3 left-3 size-3.5 text-muted peer-checked:hidden peer-focus-visible:hidden',
+          checkable && 'group-hover:hidden',
+        )}
+      />
+    </li>
+  );
+});
 
 const Row = memo(function Row({ row, gone }: { row: TicketRow; gone?: boolean }) {
   const [words, shared] = [useTicketWords(), useSharedWords()];

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { EyeOff, SearchX } from 'lucide-react';
-import { useEffect, useRef } from 'react';
+import { memo, useEffect, useRef } from 'react';
 
 import { api, ApiError, http, type Ticket, useMay } from '@/api';
 import { Banner, Button, Empty, Loaded, toastError } from '@/design';
@@ -19,20 +19,23 @@ const STILL_VIEWING_EVERY = 20_000;
 
 interface TicketPaneProps {
   id: string;
-  /** Moves on. It is given the tickets that have left the queue. */
-  onDone: (finished: string[]) => void;
+  /** Moves on. It is given this ticket, and those that have left the queue. */
+  onDone: (from: string, finished: string[]) => void;
 }
 
-export function TicketPane({ id, onDone }: TicketPaneProps) {
+/** The list beside it changes with every ticket in the workspace. */
+export const TicketPane = memo(function TicketPane({ id, onDone }: TicketPaneProps) {
   const words = useWords().ticket;
   const query = useQuery(ticketQuery(id));
   usePresence(id);
   if (query.error instanceof ApiError && query.error.status === 404)
     return <Empty icon={SearchX} title={words.notFound} />;
-  return <Loaded query={query}>{(ticket) => <Panes latest={ticket} onDone={onDone} />}</Loaded>;
-}
+  return (
+    <Loaded query={query}>{(ticket) => <Panes latest={ticket} onDone={(finished) => onDone(id, finished)} />}</Loaded>
+  );
+});
 
-function Panes({ latest, onDone }: { latest: Ticket; onDone: TicketPaneProps['onDone'] }) {
+function Panes({ latest, onDone }: { latest: Ticket; onDone: (finished: string[]) => void }) {
   const [words, works] = [useWords().ticket, useMay('work_tickets')];
   const composer = useRef<ComposerHandle>(null);
   const scroller = useRef<HTMLDivElement>(null);
