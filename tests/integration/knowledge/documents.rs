@@ -146,3 +146,12 @@ async fn restarting_an_engine_with_an_old_copy_of_the_folder_undoes_nothing() {
     other.start().await;
     assert_holds(&search(&other, "return headphones").await["passages"][0]["text"], "100 days");
 }
+
+#[tokio::test]
+async fn the_only_engine_withdraws_the_last_file_though_it_went_while_stopped() {
+    let mut app = TestApp::builder().file("knowledge/returns.md", RETURNS).start().await;
+    app.stop().await;
+    std::fs::remove_file(app.path("knowledge/returns.md")).unwrap();
+    app.start().await;
+    assert_eq!(search(&app, "return headphones").await["passages"], json!([]));
+}

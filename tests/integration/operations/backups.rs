@@ -174,3 +174,21 @@ async fn an_admin_makes_and_deletes_backups_and_both_are_audited() {
     assert_eq!(admin.get("/v1/backups").await.ok()["items"], json!([second]));
     assert_eq!(admin.get("/v1/audit?text=backup.").await.ok()["items"].as_array().unwrap().len(), 3);
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn files_whose_names_are_not_utf8_are_saved_apart_and_named_by_check() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let app = vacant().await;
+    for (name, content) in [(b"\xb7\xb5.md", "one"), (b"\xb7\xb6.md", "other")] {
+        std::fs::write(app.path("knowledge").join(std::ffi::OsStr::from_bytes(name)), content).unwrap();
+    }
+    app.run(&["backup", "shop.zip"]).await.ok();
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(app.path("shop.zip")).unwrap()).unwrap();
+    let saved =
+        |name| std::io::read_to_string(zip.by_name(&format!("workspace/knowledge/{name}.md")).unwrap()).unwrap();
+    assert_eq!(["%B7%B5", "%B7%B6"].map(saved), ["one", "other"]);
+    let checked = app.command(&["check"]).output().await.unwrap();
+    assert!(String::from_utf8(checked.stdout).unwrap().contains("its name is not UTF-8"));
+}

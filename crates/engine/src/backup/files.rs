@@ -1,9 +1,12 @@
 //! Which of a workspace's files go into a backup, and how they come back.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
+use std::iter::once;
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{CONTROLS, percent_encode};
 use walkdir::WalkDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -55,7 +58,7 @@ impl<W: Write + Seek> Packer<'_, W> {
                 }
             };
             let (path, kind) = (entry.path(), entry.file_type());
-            let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+            let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(name_in_archive);
             let name = parts.fold(prefix.to_owned(), |name, part| format!("{name}/{part}"));
             let is_skipped = path.canonicalize().is_ok_and(|real| self.skipped.contains(&real));
             if kind.is_dir() && (is_skipped || is_rebuilt(path)) {
@@ -159,4 +162,10 @@ fn checksum(file: &Path) -> io::Result<u32> {
     let mut reader = flate2::CrcReader::new(File::open(file)?);
     io::copy(&mut reader, &mut io::sink())?;
     Ok(reader.crc().sum())
+}
+
+/// Bytes that are not UTF-8 are percent-encoded, so that names which differ only in them stay apart.
+fn name_in_archive(part: &OsStr) -> String {
+    let chunks = part.as_encoded_bytes().utf8_chunks();
+    chunks.flat_map(|chunk| once(chunk.valid()).chain(percent_encode(chunk.invalid(), CONTROLS))).collect()
 }

@@ -76,7 +76,7 @@ impl Knowledge {
         let mut watch = match watch {
             Some(watch) => watch,
             None => Watch {
-                filed: self.inherited(name, &settings, &files).await?,
+                filed: self.inherited(name, supply(&settings, zone, &files), &files).await?,
                 glimpsed: files.clone(),
                 settings,
                 rests_until,
@@ -102,15 +102,15 @@ impl Knowledge {
             }
         }
         if !still.is_empty() {
-            supply(&watch.settings, &watch.filed).record(&self.base, name).await?;
+            supply(&watch.settings, zone, &watch.filed).record(&self.base, name).await?;
         }
         self.sources.report(name, moving.len(), None);
         Ok(Watch { glimpsed: files, rests_until, ..watch })
     }
 
     /// What to take as filed at first sight of a folder. If it decides, that is each stored document, marked as changed.
-    async fn inherited(&self, name: &str, settings: &Settings, files: &Files) -> Result<Files> {
-        if let Standing::Follows = supply(settings, files).standing(&self.base, name, files.is_empty()).await? {
+    async fn inherited(&self, name: &str, supply: Supply, files: &Files) -> Result<Files> {
+        if let Standing::Follows = supply.standing(&self.base, name, files.is_empty()).await? {
             return Ok(files.clone());
         }
         let name = name.to_owned();
@@ -119,8 +119,11 @@ impl Knowledge {
     }
 }
 
-fn supply((folder, collection): &Settings, files: &Files) -> Supply {
-    Supply { folder: folder.display().to_string(), listing: fingerprint(&[&format!("{collection:?} {files:?}")]) }
+fn supply((folder, collection): &Settings, zone: Tz, files: &Files) -> Supply {
+    Supply {
+        folder: folder.display().to_string(),
+        listing: fingerprint(&[&format!("{collection:?} {zone} {files:?}")]),
+    }
 }
 
 const UNOPENABLE: &str = "unopenable";
@@ -132,6 +135,9 @@ pub(super) async fn read_all(folder: PathBuf, zone: Tz) -> Result<Vec<Entry>> {
 /// `paths` says of each file whether it is still there.
 async fn read(folder: PathBuf, paths: Vec<(String, bool)>, zone: Tz) -> Result<Vec<Entry>> {
     let content = move |path: &str| {
+        if path.contains(char::REPLACEMENT_CHARACTER) && !folder.join(path).exists() {
+            return Err(Fault::new("bad_name", "its name is not UTF-8 text, as can happen in unzipping; rename it"));
+        }
         let (file, unopenable) =
             (folder.join(path), |error| Fault::new(UNOPENABLE, format!("it cannot be opened: {error}")));
         let read = match std::fs::metadata(&file).map_err(unopenable)?.len() {

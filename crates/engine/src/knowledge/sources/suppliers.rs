@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::store::{Setting, Tx};
 use crate::{Base, Error, Result};
 
+/// The one engine of a database that lies inside its workspace, wherever that is moved to.
+const ONLY: &str = "only";
 /// Containers have a new host name at each start.
 const MOST_ENGINES: usize = 64;
 /// By source and then by engine, the latest last.
@@ -15,7 +17,7 @@ const SUPPLIES: Setting<IndexMap<String, IndexMap<String, Supply>>> = Setting::n
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Supply {
     pub folder: String,
-    /// A fingerprint of its files' names, sizes and times.
+    /// A fingerprint of its files' names, sizes and times, and of the settings by which they are read.
     pub listing: String,
 }
 
@@ -29,12 +31,14 @@ pub(super) enum Standing {
 
 impl Supply {
     pub async fn standing(&self, base: &Base, source: &str, is_empty: bool) -> Result<Standing> {
-        let mut others = SUPPLIES.get(&base.store).await?.unwrap_or_default().swap_remove(source).unwrap_or_default();
-        let before = others.swap_remove(&engine(base)?);
-        let decides = match (is_empty, others.is_empty()) {
-            (true, is_alone) => is_alone && before.is_some_and(|before| before.folder == self.folder),
-            (false, true) => true,
-            (false, false) => before.as_ref() != Some(self),
+        let mut supplies = SUPPLIES.get(&base.store).await?.unwrap_or_default();
+        let (engine, mut engines) = (engine(base)?, supplies.swap_remove(source).unwrap_or_default());
+        drop_predecessors(&mut engines, &engine);
+        let before = engines.get(&engine);
+        let decides = if is_empty {
+            engines.len() == 1 && before.is_some_and(|before| before.folder == self.folder)
+        } else {
+            before != Some(self) || engines.last().is_some_and(|(latest, _)| *latest == engine)
         };
         Ok(if decides { Standing::Decides } else { Standing::Follows })
     }
@@ -43,6 +47,7 @@ impl Supply {
         let (engine, mut tx) = (engine(base)?, base.store.begin().await?);
         let mut supplies = SUPPLIES.get(&mut tx).await?.unwrap_or_default();
         let engines = supplies.entry(source.to_owned()).or_default();
+        drop_predecessors(engines, &engine);
         engines.shift_remove(&engine);
         engines.insert(engine, self);
         engines.drain(..engines.len().saturating_sub(MOST_ENGINES));
@@ -57,10 +62,16 @@ pub(super) async fn forget_all_but(tx: &mut Tx, sources: &[String]) -> Result<()
     SUPPLIES.set(tx, &supplies).await
 }
 
-/// A database inside the workspace has one engine, wherever the workspace is moved to.
+/// After a move into or out of the workspace's own database, which had or will have no other engine.
+fn drop_predecessors(engines: &mut IndexMap<String, Supply>, engine: &str) {
+    if let Some((_, latest)) = (engine == ONLY || engines.contains_key(ONLY)).then(|| engines.pop()).flatten() {
+        *engines = IndexMap::from([(engine.to_owned(), latest)]);
+    }
+}
+
 fn engine(base: &Base) -> Result<String> {
     if base.config().storage.url.is_none() {
-        return Ok(String::new());
+        return Ok(ONLY.to_owned());
     }
     let host = hostname::get().map_err(|error| Error::failed("read this machine's name", error))?;
     Ok(fingerprint(&[&host.to_string_lossy(), &base.workspace.folder().to_string_lossy()]))
