@@ -14,6 +14,14 @@ static TABLE: LazyLock<Regex> =
 static HEAD_OR_LAYOUT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("(?i)<(?:th|h[1-6]|table)").expect("the pattern is valid"));
 
+/// A key that was meant to say when a document holds. Skipping it would serve a policy out of its time.
+static DATING_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let english = r"expir[\w -]*|(?:effective|valid)[_ -]?(?:from|since|date|at|on|until|to|through)|effective";
+    Regex::new(&format!(r"(?im)^({english}|(?:生效|失效|过期|有效期)\w*) *[:：]")).expect("the pattern is valid")
+});
+const DATING_KEYS: [&str; 7] =
+    ["effective_from", "effective-from", "effectiveFrom", "expires_at", "expires-at", "expiresAt", "expires"];
+
 /// Other keys belong to other tools, such as a site generator.
 #[derive(Default, Deserialize)]
 struct FrontMatter {
@@ -45,6 +53,9 @@ fn front_matter(source: &str) -> Result<(FrontMatter, &str), Unreadable> {
     let Some((yaml, body)) = fenced.and_then(|(_, rest)| rest.split_once("\n---")) else {
         return Ok((FrontMatter::default(), source));
     };
+    if let Some(key) = DATING_KEY.captures_iter(yaml).find(|key| !DATING_KEYS.contains(&&key[1])) {
+        return Err(Unreadable::FrontMatter(format!("write `effective_from` or `expires_at` for `{}`", &key[1])));
+    }
     let front: Option<FrontMatter> =
         serde_saphyr::from_str(yaml).map_err(|error| Unreadable::FrontMatter(error.without_snippet().to_string()))?;
     Ok((front.unwrap_or_default(), body))

@@ -25,15 +25,25 @@ pub(crate) fn filled_rows(rows: Grid) -> impl Iterator<Item = (usize, Vec<String
 /// Which row names the columns.
 pub(crate) fn header(rows: &[Vec<String>]) -> Option<usize> {
     // Lines above the header, such as a title or a date, fill fewer columns than the table does.
-    let widest = rows.iter().filter(|row| !is_caption(row)).map(|row| filled(row)).max().unwrap_or_default();
-    let header = rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > widest && !is_caption(row));
+    let width = width(rows);
+    let header = rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > width && !is_caption(row));
     // A row that names groups of columns has gaps, and the columns' own names come under it.
     let names_columns = |at: usize| {
         let is_words = |row: &Vec<String>| !row.iter().any(|cell| cell.contains(char::is_numeric));
-        let has_gaps = rows[at].iter().skip(1).any(String::is_empty) && filled(&rows[at]) < widest;
-        !(has_gaps && rows.get(at + 1).is_some_and(|next| filled(next) == widest && is_words(next)))
+        let has_gaps = rows[at].iter().skip(1).any(String::is_empty) && filled(&rows[at]) < width;
+        !(has_gaps && rows.get(at + 1).is_some_and(|next| filled(next) >= width && is_words(next)))
     };
     header.map(|at| if names_columns(at) { at } else { at + 1 })
+}
+
+/// How many columns the table has. Remarks beside a row or two add none.
+fn width(rows: &[Vec<String>]) -> usize {
+    let mut uses = Vec::new();
+    for row in rows.iter().filter(|row| !is_caption(row)) {
+        uses.resize(uses.len().max(row.len()), 0);
+        uses.iter_mut().zip(row).for_each(|(uses, cell)| *uses += usize::from(!cell.is_empty()));
+    }
+    uses.into_iter().filter(|uses| *uses > 1 && 5 * uses >= rows.len()).count()
 }
 
 /// Labels with their values, as in `Supplier:,Acme,Date:,2025-03-01`. Labels alone may well be a header.

@@ -86,3 +86,14 @@ fn a_hit_comes_with_the_conditions_above_it_and_exceptions_in_subsections_or_tab
     assert!(["members", "Food", "broken seal"].iter().all(|part| text.contains(part)), "{text}");
     assert!(!text.contains("signed"), "{text}");
 }
+
+#[test]
+fn a_misspelt_expiry_is_refused_and_another_tool_s_key_is_not() {
+    let with = |key: &str| crate::read("a.md", format!("---\n{key}: 2026-01-01\n---\nText").as_bytes());
+    for key in ["expire_at", "Expires_At", "expiryDate", "valid until", "effective_date", "失效日期"] {
+        assert!(with(key).err().is_some_and(|why| why.to_string().contains(key)), "{key}");
+    }
+    for key in ["expiresAt", "date", "effective_rate"] {
+        assert!(with(key).is_ok(), "{key}");
+    }
+}

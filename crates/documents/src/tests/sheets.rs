@@ -114,3 +114,13 @@ fn units_and_totals_are_left_out_only_where_they_cannot_be_data() {
 fn a_markdown_fence_is_no_row() {
     check(&[("```csv\nid,name\n1,Ann\n```\n", "id|name / 1|Ann"), ("```\nid\n1\n2\n```", "id / 1 / 2")]);
 }
+
+#[test]
+fn remarks_beside_a_row_do_not_make_it_the_header() {
+    let names = "item|cover|column 3|column 4";
+    check(&[
+        ("item,cover,,\nKettle,2,,\nLamp,1,seen,Bob", &format!("{names} / Kettle|2|| / Lamp|1|seen|Bob")),
+        ("item,cover,,\nLamp,none,seen,Bob\nKettle,2,,", &format!("{names} / Lamp|none|seen|Bob / Kettle|2||")),
+        ("Prices,Acme,,\nsku,n,unit,price\nA,1,kg,5", "sku|n|unit|price / A|1|kg|5"),
+    ]);
+}
