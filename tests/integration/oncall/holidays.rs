@@ -143,6 +143,12 @@ async fn each_way_of_keeping_a_list_gives_the_same_days() {
          May Day;01.05.2025;02.05.2025\r\nWorking day;27.04.2025;\r\nTotal;;",
         "Holiday,Date\nMay Day,\"May 1, 2025\"\nMay Day,2-May-2025\nWorking day,4/27/2025 0:00",
         "节日,放假日期,补班日期\n劳动节,2025年5月1日至2025年5月2日,2025年4月27日",
+        "节日,放假日期,调休日期\n劳动节,2025-05-01至2025-05-02,2025-04-27",
+        "Name,Date,Created date,Last updated\nMay Day,2025-05-01~2025-05-02,2025-03-20,2025-05-05\nWorking day,2025-04-27",
+        "Subject,Start Date,Start Time,End Date,End Time,All day event,Reminder Date\n\
+         May Day,5/1/2025,12:00:00 AM,5/3/2025,12:00:00 AM,True,4/30/2025\n\
+         Standup,5/6/2025,9:00:00 AM,5/6/2025,9:30:00 AM,False,5/6/2025\n\
+         Working day,4/27/2025,12:00:00 AM,4/28/2025,12:00:00 AM,True,4/26/2025",
         "日期,名称,是否放假\n20250427,劳动节,否\n20250501,劳动节,是\n20250502,劳动节,是",
         "日期\t名称\t类型\t备注\n2025.4.27\t劳动节\t补班\n2025.5.1~2025.5.2\t劳动节\t放假\t4月27日上班",
     ] {
@@ -165,5 +171,20 @@ async fn a_date_that_could_be_misread_is_refused_by_name() {
         let refusal = upload(&app, "holidays.csv", &format!("date,name\n2025-10-01,A\n{cell},B")).await;
         assert_eq!((&refusal.body["error"]["code"], &refusal.body["error"]["subject"]), (&json!(code), &json!(cell)));
         assert!(refusal.refused(400).starts_with("row 3:"));
+    }
+}
+
+#[tokio::test]
+async fn each_pair_of_headings_gives_the_days_between() {
+    let app = TestApp::builder().staff(&["super"]).start().await;
+    for headings in [
+        "Date From,Date To",
+        "Holiday Start Date,Holiday End Date",
+        "date_start,date_end",
+        "开始日期,终止日期",
+        "Start,Finish",
+    ] {
+        let file = upload(&app, "holidays.csv", &format!("{headings}\n2025-05-01,2025-05-03")).await.ok();
+        assert_eq!(kinds(&file), ["2025-05-01 holiday", "2025-05-02 holiday", "2025-05-03 holiday"], "{headings}");
     }
 }

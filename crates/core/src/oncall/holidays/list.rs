@@ -17,21 +17,30 @@ type Row = (usize, Vec<String>);
 /// What a column holds. A heading gives it the first that fits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
+    /// Dates that are about something else, such as when the row was typed.
+    Aside,
     /// Says yes or no.
     IsOff,
+    /// Says yes or no, in a calendar's export.
+    IsAllDay,
     /// The dates of make-up working days.
     Worked,
+    /// 调休: a weekend day that is worked, or a weekday that is not.
+    Swapped,
     Last,
     First,
     Name,
     Other,
 }
 
-static HEADINGS: LazyLock<[(Column, Regex); 5]> = LazyLock::new(|| {
+static HEADINGS: LazyLock<[(Column, Regex); 8]> = LazyLock::new(|| {
     [
+        (Column::Aside, r"creat|updat|modif|remind|^(back|return|resum)|[创創]建|更新|修改|[发發]布|提醒|[复復]工|返[岗崗]"),
+        (Column::IsAllDay, r"^all.?day|全天"),
         (Column::IsOff, r"是否.*[假休]|^is.?(holiday|off)|^(closed|day off)"),
         (Column::Worked, r"[补補上]班|make.?up|^working day"),
-        (Column::Last, r"[结結]束|截止|^(end|to|until|last)(\b|_|date)"),
+        (Column::Swapped, r"^[调調]休"),
+        (Column::Last, r"[结結]束|截止|[终終]止|(^|[ _]|date)(end|until|finish|through)(\b|_|date)|^(to|last)(\b|_|date)|date.?to$"),
         (Column::First, r"日期|[开開]始|起始|放假时间|(^|[ _])date|^(start|from|first|observed)(\b|_|date)"),
         (Column::Name, r"名[称稱]|[节節假]日|name|holiday|subject|title|event"),
     ]
@@ -48,6 +57,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static TIME: LazyLock<Regex> = LazyLock::new(|| pattern(r"T?[0-9]{1,2}:[0-9]{2}[0-9:.+Z]*"));
 static RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[-~～–—至到]|\b(to|until)\b"));
+static MIDNIGHT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(12:00(:00)? ?am|0?0:00(:00)?)$"));
 static NO: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(否|不|no?$|false$|0$)"));
 
 impl HolidayFile {
@@ -121,10 +131,21 @@ impl<'a> List<'a> {
     }
 
     fn days_in(&self, cells: &[String]) -> Result<Vec<(NaiveDate, DayKind)>, Flaw> {
+        let is_all_day = self.under(Column::IsAllDay, cells).next().map(|cell| !NO.is_match(cell));
+        if is_all_day == Some(false) {
+            return Ok(Vec::new());
+        }
         let dates = |column| self.under(column, cells).map(|cell| self.dates_in(cell)).collect::<Result<Vec<_>, _>>();
         let (mut days, worked) = (dates(Column::First)?.concat(), dates(Column::Worked)?.concat());
         if let (Some(first), Some(last)) = (days.first(), dates(Column::Last)?.concat().last()) {
             days = between(*first, *last)?;
+            // A calendar ends a whole day at the midnight that begins the next.
+            if is_all_day.is_some()
+                && days.len() > 1
+                && self.under(Column::Last, cells).any(|cell| MIDNIGHT.is_match(cell))
+            {
+                days.pop();
+            }
         }
         let mut labels = self.under(Column::Name, cells).chain(self.under(Column::Other, cells));
         let says_yes = |cell: &str| ["是", "yes", "y", "true", "1"].contains(&&*cell.to_lowercase());
@@ -134,7 +155,11 @@ impl<'a> List<'a> {
             || self.under(Column::Worked, cells).any(says_yes);
         let kind = if is_worked { DayKind::Working } else { DayKind::Holiday };
         let worked = worked.into_iter().map(|date| (date, DayKind::Working));
-        Ok(days.into_iter().map(|date| (date, kind)).chain(worked).collect())
+        let swapped = dates(Column::Swapped)?.concat().into_iter().map(|date| match date.weekday() {
+            Weekday::Sat | Weekday::Sun => (date, DayKind::Working),
+            _ => (date, DayKind::Holiday),
+        });
+        Ok(days.into_iter().map(|date| (date, kind)).chain(worked).chain(swapped).collect())
     }
 
     /// One date, several, or a range. A digit that belongs to no date may be a day that would be lost, so it is refused.
