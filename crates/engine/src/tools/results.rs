@@ -40,7 +40,7 @@ impl Tools {
             let fault = Fault::new("out_of_scope", "the result is outside this session's scope, so it is withheld");
             return Ok(ToolReply::faulted(Status::Denied, fault));
         };
-        let Shaped { result, cut } = policy.shape(own, config.returns.as_ref(), call.zone);
+        let Shaped { result, cut, is_emptied } = policy.shape(own, config.returns.as_ref(), call.zone);
         if let Some((whole, _)) = cut.as_ref().filter(|_| !may_rewrite) {
             span.set("raw_result", whole);
         }
@@ -49,7 +49,8 @@ impl Tools {
             None => None,
         };
         let text = policy.text(&call.action.name, &result);
-        Ok(ToolReply { result: Some(Rendered::of(&result)), truncated, text, ..ToolReply::new(Status::Ok) })
+        let note = is_emptied.then(|| "The answer has none of the fields in `keep_fields` or `returns`.".to_owned());
+        Ok(ToolReply { result: Some(Rendered::of(&result)), truncated, text, note, ..ToolReply::new(Status::Ok) })
     }
 
     async fn keep(&self, caller: &Caller, result: &Value) -> Result<String> {

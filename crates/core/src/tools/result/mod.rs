@@ -51,6 +51,8 @@ pub struct Shaped {
     pub result: Value,
     /// The result before it was cut, and what the cut left out.
     pub cut: Option<(Value, Vec<Omission>)>,
+    /// The answer had fields, and none of those that are kept.
+    pub is_emptied: bool,
 }
 
 impl Default for ResultPolicy {
@@ -83,24 +85,32 @@ impl ResultPolicy {
 
     /// Trims a result that already has our names, and fits it to the cap.
     pub fn shape(&self, mut result: Value, returns: Option<&Returns>, zone: Tz) -> Shaped {
+        let had_fields = !is_hollow(&result);
         for kept in returns.map(|returns| &returns.schema).into_iter().chain([&self.keep_fields]) {
             kept.trim(&mut result);
         }
+        let is_emptied = had_fields && is_hollow(&result);
         if !self.times.is_empty() {
             times::unify(&self.times, zone, &mut result);
         }
         let Some((fitted, mut omitted)) = cap::fit(&result, self.max_length) else {
-            return Shaped { result, cut: None };
+            return Shaped { result, cut: None, is_emptied };
         };
         for omission in &mut omitted {
             let rows = result.pointer(&omission.path).filter(|_| omission.unit == OmissionUnit::Rows);
             omission.summary = rows.and_then(|rows| summary::of(rows, &self.summarize));
         }
-        Shaped { result: fitted, cut: Some((result, omitted)) }
+        Shaped { result: fitted, cut: Some((result, omitted)), is_emptied }
     }
 
     /// The compact text form, if the policy asks for one.
     pub fn text(&self, action: &str, result: &Value) -> Option<String> {
         self.text.then(|| as_data(action, &text::compact(result)))
     }
+}
+
+/// An object with no fields, or a list of only those.
+fn is_hollow(result: &Value) -> bool {
+    let is_empty = |value: &Value| value.as_object().is_some_and(serde_json::Map::is_empty);
+    result.as_array().map_or_else(|| is_empty(result), |rows| rows.iter().all(is_empty))
 }

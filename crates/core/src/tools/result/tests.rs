@@ -86,7 +86,7 @@ fn a_summary_totals_every_row_exactly() {
 fn records_under_their_ids_are_cut_as_a_list_is() {
     let variant = |id: u32| (id.to_string(), json!({ "options": { "colour": "red", "size": "L" }, "price": 2 }));
     let product = json!({ "name": "Cup", "variants": Value::from_iter((100..120).map(variant)) });
-    let Shaped { result, cut } = shape(json!({ "max_length": 200, "summarize": ["price"] }), product);
+    let Shaped { result, cut, .. } = shape(json!({ "max_length": 200, "summarize": ["price"] }), product);
     assert_eq!(result, json!({ "name": "Cup", "variants": Value::from_iter((100..103).map(variant)) }));
     let summary = json!({ "price": { "min": 2, "max": 2, "sum": 40 } });
     let omitted = json!([{ "path": "/variants", "unit": "rows", "kept": 3, "total": 20, "summary": summary }]);
@@ -136,7 +136,7 @@ proptest! {
     #[test]
     fn a_result_fits_its_cap_invents_nothing_and_says_what_is_missing(whole in any_json(), cap in ResultPolicy::SHORTEST..400) {
         let length = |value: &Value| value.to_string().chars().count();
-        let Shaped { result, cut } = shape(json!({ "max_length": cap }), whole.clone());
+        let Shaped { result, cut, .. } = shape(json!({ "max_length": cap }), whole.clone());
         prop_assert!(length(&result) <= cap && is_part(&result, &whole), "{}", result);
         prop_assert_eq!(cut.is_some(), length(&whole) > cap);
         if let Some((kept, omitted)) = cut {
@@ -151,4 +151,12 @@ proptest! {
         let shaped = shape(policy, vec![json!({ "id": id, "other": other }); rows].into());
         prop_assert_eq!(shaped.result, Value::from(vec![json!({ "id": id }); rows]));
     }
+}
+
+#[test]
+fn an_answer_with_none_of_the_kept_fields_is_told_from_an_empty_one() {
+    let is_emptied = |answer| shape(json!({ "keep_fields": ["id"] }), answer).is_emptied;
+    let lacking = [json!({ "data": { "order": { "orderId": 1 } } }), json!([{ "orderId": 1 }])];
+    assert_eq!(lacking.map(is_emptied), [true; 2]);
+    assert_eq!([json!({}), json!([]), json!({ "data": [] }), json!([{ "id": 1 }, {}])].map(is_emptied), [false; 4]);
 }

@@ -31,7 +31,7 @@ impl Toolbox {
             scalar => scalar,
         };
         let policy = ResultPolicy { max_length: PAGE, ..ResultPolicy::default() };
-        let Shaped { result, cut } = policy.shape(rest, None, self.engine.base.config().timezone);
+        let Shaped { result, cut, .. } = policy.shape(rest, None, self.engine.base.config().timezone);
         let is_list = result.is_array();
         let truncated = cut.map(|(_, mut omitted)| {
             // Counted from the start of the whole result, so that `path` and `kept` can be sent back as they are.
