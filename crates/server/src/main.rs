@@ -10,6 +10,8 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const PURGE_AFTER_MS: std::ffi::c_long = 15;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     give_back_freed_memory();
@@ -22,9 +24,7 @@ async fn main() -> ExitCode {
 /// Left to itself, the allocator keeps the 20 to 30 MB of a password's hash or a model's loading until it is next busy.
 /// With no delay at all, each batch of spans would fault its buffers in again.
 fn give_back_freed_memory() {
-    if std::env::var_os("MIMALLOC_PURGE_DELAY").is_none() {
-        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 25);
-    }
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_AFTER_MS);
     tokio::spawn(async {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
