@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -96,7 +97,10 @@ def compare(
         peak, peer_peak = (megabytes(process, "VmHWM") for process in (engine.process.pid, pid))
         yield Figure("peak memory", peak, "MiB", f"Toolbox {peer_peak:.0f}", at_most=100)
 
-        engine.stop()
+        # Killed, so that nothing is stored only because the engine was stopping. Spans are due on disk in 100 ms.
+        time.sleep(0.1)
+        engine.process.kill()
+        engine.process.wait()
         loads = [loads[1:] for loads in taken] + [alone]
         calls, in_sessions = sum(load.calls for each in loads for load in each), sum(each[-1].calls for each in loads)
         check_stored(engine, calls, in_sessions)

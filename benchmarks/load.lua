@@ -1,5 +1,5 @@
 -- For wrk. Each request has a new number where BODY has `@`, and `%` becomes one of 1,000 session names.
--- A reply counts only if it holds EXPECTED.
+-- A reply is right only if it holds EXPECTED, and a request that got none counts as wrong.
 local body, expected, prefix = os.getenv("BODY"), os.getenv("EXPECTED"), os.getenv("RUN")
 local sent, thread = 0, nil
 right = 0
@@ -20,5 +20,6 @@ function response(status, _, reply)
 end
 
 function done(summary, latency)
-  print(summary.requests, thread:get("right"), summary.duration, latency:percentile(50))
+  local lost = summary.errors.connect + summary.errors.read + summary.errors.write + summary.errors.timeout
+  print(summary.requests + lost, thread:get("right"), summary.duration, latency:percentile(50))
 end

@@ -11,7 +11,7 @@ from functools import partial
 
 import cycles
 from figures import Figure
-from gateway import MCP, SESSIONS, doors, order_service, rest_shop
+from gateway import MCP, SESSIONS, check_stored, doors, order_service, rest_shop
 from harness import Engine, cpu_seconds, in_parallel, milliseconds, percentile, wait_for
 from load import CONNECTIONS
 
@@ -101,3 +101,4 @@ def measure(count: int) -> Iterator[Figure]:
         yield lateness(engine, "under load", "rush", rushed)
         detail = f"median {percentile(answers, 0.5):.0f} ms, at most {max(answers):.0f}"
         yield Figure("the console's calls at p95, under load", percentile(answers, 0.95), "ms", detail, at_most=100)
+        check_stored(engine, mcp + in_sessions, in_sessions)

@@ -3,12 +3,13 @@
 import json
 import os
 import random
+import sqlite3
 import struct
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -95,6 +96,10 @@ def measure(count: int) -> Iterator[Figure]:
     peer_rate, peer_fetch_ms = measure_phoenix()
     with Engine() as engine:
         rate = fill(engine.agent, count)
+        with closing(sqlite3.connect(engine.folder / "storage/reach.spans.db")) as store:
+            (stored,) = store.execute("SELECT SUM(summary ->> 'c') FROM span_segments").fetchone()
+        if stored < count - count % min(count, ROUND):
+            raise RuntimeError(f"only {stored} of {count} spans are in the store")
         yield Figure(f"store {count:,} spans", rate, "/s", f"Phoenix {peer_rate:,.0f}", at_least=20_000)
         for root, size in ((1, FETCHED), (1 + FETCHED, HUGE)):
             send(engine.agent, batches(root, size, size))
