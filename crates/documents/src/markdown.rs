@@ -16,8 +16,9 @@ static HEAD_OR_LAYOUT: LazyLock<Regex> =
 
 /// A key that was meant to say when a document holds. Skipping it would serve a policy out of its time.
 static DATING_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    let english = r"expir[\w -]*|(?:effective|valid)[_ -]?(?:from|since|date|at|on|until|to|through)|effective";
-    Regex::new(&format!(r"(?im)^({english}|(?:生效|失效|过期|有效期)\w*) *[:：]")).expect("the pattern is valid")
+    let english = r"(?:expir[a-z]*|effective|valid)[_ -]?(?:from|since|date|at|on|until|to|through)?";
+    Regex::new(&format!(r"(?im)^({english}|(?:生效|失效|过期|有效期)\w*) *[:：].*[0-9]{{4}}"))
+        .expect("the pattern is valid")
 });
 const DATING_KEYS: [&str; 7] =
     ["effective_from", "effective-from", "effectiveFrom", "expires_at", "expires-at", "expiresAt", "expires"];

@@ -9,6 +9,8 @@ use crate::{Document, Unreadable};
 
 /// A sheet is laid out in memory from its first cell to its last.
 const MOST_CELLS: u64 = 5_000_000;
+/// Lines of several cells that may stand above a header whose columns are seldom filled.
+const MOST_TITLES: usize = 2;
 
 pub(crate) type Grid = Vec<Vec<String>>;
 
@@ -24,20 +26,28 @@ pub(crate) fn filled_rows(rows: Grid) -> impl Iterator<Item = (usize, Vec<String
 
 /// Which row names the columns.
 pub(crate) fn header(rows: &[Vec<String>]) -> Option<usize> {
+    let is_words = |row: &Vec<String>| !row.iter().any(|cell| cell.contains(char::is_numeric));
     // Lines above the header, such as a title or a date, fill fewer columns than the table does.
-    let width = width(rows);
-    let header = rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > width && !is_caption(row));
+    let first_of = |width| rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > width && !is_caption(row));
+    let widest = rows.iter().filter(|row| !is_caption(row)).map(|row| filled(row)).max().unwrap_or_default();
+    let usual = usual_width(rows);
+    // A row that is wider than the rest either names columns that are seldom filled, or has remarks beside it.
+    let (header, width) = match (first_of(usual), first_of(widest)) {
+        (Some(early), Some(wide)) if wide > early + MOST_TITLES || wide > early && !is_words(&rows[wide]) => {
+            (Some(early), usual)
+        }
+        (_, wide) => (wide, widest),
+    };
     // A row that names groups of columns has gaps, and the columns' own names come under it.
     let names_columns = |at: usize| {
-        let is_words = |row: &Vec<String>| !row.iter().any(|cell| cell.contains(char::is_numeric));
         let has_gaps = rows[at].iter().skip(1).any(String::is_empty) && filled(&rows[at]) < width;
         !(has_gaps && rows.get(at + 1).is_some_and(|next| filled(next) >= width && is_words(next)))
     };
     header.map(|at| if names_columns(at) { at } else { at + 1 })
 }
 
-/// How many columns the table has. Remarks beside a row or two add none.
-fn width(rows: &[Vec<String>]) -> usize {
+/// How many columns are filled in more than a few rows.
+fn usual_width(rows: &[Vec<String>]) -> usize {
     let mut uses = Vec::new();
     for row in rows.iter().filter(|row| !is_caption(row)) {
         uses.resize(uses.len().max(row.len()), 0);

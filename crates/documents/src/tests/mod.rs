@@ -93,7 +93,7 @@ fn a_misspelt_expiry_is_refused_and_another_tool_s_key_is_not() {
     for key in ["expire_at", "Expires_At", "expiryDate", "valid until", "effective_date", "失效日期"] {
         assert!(with(key).err().is_some_and(|why| why.to_string().contains(key)), "{key}");
     }
-    for key in ["expiresAt", "date", "effective_rate"] {
+    for key in ["expiresAt", "date", "effective_rate", "expiry_reminder"] {
         assert!(with(key).is_ok(), "{key}");
     }
 }

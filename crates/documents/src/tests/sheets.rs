@@ -120,7 +120,8 @@ fn remarks_beside_a_row_do_not_make_it_the_header() {
     let names = "item|cover|column 3|column 4";
     check(&[
         ("item,cover,,\nKettle,2,,\nLamp,1,seen,Bob", &format!("{names} / Kettle|2|| / Lamp|1|seen|Bob")),
-        ("item,cover,,\nLamp,none,seen,Bob\nKettle,2,,", &format!("{names} / Lamp|none|seen|Bob / Kettle|2||")),
+        ("item,cover,,\nA,no,,\nB,no,,\nC,no,seen,Bob", &format!("{names} / A|no|| / B|no|| / C|no|seen|Bob")),
+        ("Prices,2027\nsku,price,cut,note\nA,5,,\nB,6,,", "sku|price|cut|note / A|5|| / B|6||"),
         ("Prices,Acme,,\nsku,n,unit,price\nA,1,kg,5", "sku|n|unit|price / A|1|kg|5"),
     ]);
 }

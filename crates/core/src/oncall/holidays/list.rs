@@ -94,12 +94,10 @@ struct List<'a> {
 
 impl<'a> List<'a> {
     fn of(table: &'a [Row]) -> Self {
-        let kind_of =
-            |heading: &String| HEADINGS.iter().find(|(_, words)| words.is_match(heading)).map(|found| found.0);
         let headed = table.iter().enumerate().find_map(|(at, (_, cells))| {
-            let columns: Vec<_> = cells.iter().map(|cell| kind_of(cell).unwrap_or(Column::Other)).collect();
             let is_words = !cells.iter().any(|cell| DATE.is_match(cell));
-            (is_words && columns.contains(&Column::First)).then(|| (columns, &table[at + 1..]))
+            let rows = &table[at + 1..];
+            is_words.then(|| Self::name_columns(cells, rows)).flatten().map(|columns| (columns, rows))
         });
         let (columns, rows) = headed.unwrap_or_else(|| (Self::guess_columns(table), table));
         let dates = rows.iter().flat_map(|(_, cells)| cells).flat_map(|cell| DATE.captures_iter(cell));
@@ -109,12 +107,26 @@ impl<'a> List<'a> {
         Self { columns, rows, is_day_first }
     }
 
+    /// Gives nothing unless one of them is where holidays begin.
+    fn name_columns(headings: &[String], rows: &[Row]) -> Option<Vec<Column>> {
+        let named = |has_asides: bool| {
+            let column = |(at, heading): (usize, &String)| {
+                let fits = HEADINGS.iter().filter(|(_, words)| words.is_match(heading)).map(|found| found.0);
+                let mut fits = fits.filter(|column| has_asides || *column != Column::Aside);
+                let column = fits.next().filter(|column| *column != Column::Swapped || has_dates(rows, at));
+                column.unwrap_or(Column::Other)
+            };
+            headings.iter().enumerate().map(column).collect::<Vec<_>>()
+        };
+        // The only date in a list is the holiday's, whatever else its heading says.
+        [true, false].into_iter().map(named).find(|columns| columns.contains(&Column::First))
+    }
+
     /// With no headings, the first column with dates begins a holiday and the second ends it.
     fn guess_columns(rows: &[Row]) -> Vec<Column> {
         let width = rows.iter().map(|(_, cells)| cells.len()).max().unwrap_or_default();
-        let has_dates = |at: usize| rows.iter().filter_map(|(_, cells)| cells.get(at)).any(|cell| DATE.is_match(cell));
         let mut ends = [Column::First, Column::Last].into_iter();
-        (0..width).map(|at| has_dates(at).then(|| ends.next()).flatten().unwrap_or(Column::Other)).collect()
+        (0..width).map(|at| has_dates(rows, at).then(|| ends.next()).flatten().unwrap_or(Column::Other)).collect()
     }
 
     fn under<'c>(&self, wanted: Column, cells: &'c [String]) -> impl Iterator<Item = &'c str> {
@@ -197,6 +209,10 @@ impl<'a> List<'a> {
             date.ok_or_else(|| Flaw::new("ambiguous_date", message).about(cell))
         }
     }
+}
+
+fn has_dates(rows: &[Row], column: usize) -> bool {
+    rows.iter().filter_map(|(_, cells)| cells.get(column)).any(|cell| DATE.is_match(cell))
 }
 
 fn parts(date: &str) -> Vec<&str> {

@@ -36,7 +36,7 @@ fn dates() {
         "下周五|月底|大后天|三个月后|2天前|去年12月31号|二〇二五年三月五日|明天下午三点半|今晚12点|一个半小时后|上个月15号|15号|\
          2025-03-05|2025/3/5 14:30|20250305|2025-03-09T02:30:00|2025-03-05T10:00:00.5+08:00|1741140000|13/04/2025|\
          in three days|90 minutes ago|next Friday at 3pm|March 5th, 2025|the 5th of May|end of next month|noon tomorrow|\
-         in 2 years|in 3 weeks|a quarter past 7 pm|29 Feb",
+         in 2 years|in 3 weeks|a quarter past 7 pm|29 Feb|1115/3/5 14:30",
     );
 }
 

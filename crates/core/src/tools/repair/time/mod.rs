@@ -49,6 +49,9 @@ pub fn datetime(text: &str, prefer: Option<Prefer>, occasion: Occasion) -> Resul
             instant(&parts, prefer, occasion)?
         }
     };
+    // Before standard time, an offset has seconds, which RFC 3339 cannot spell.
+    let time = time.fixed_offset();
+    let time = if time.offset().local_minus_utc() % 60 == 0 { time } else { time.to_utc().fixed_offset() };
     Ok(time.to_rfc3339_opts(SecondsFormat::AutoSi, false))
 }
 
