@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use crate::keywords::Keywords;
 use crate::terms::{Terms, is_word};
+use crate::vector::Vectors;
 use crate::{Fit, Meaning, Result, Vector};
 
 /// A text with fewer terms counts as having this many, or a bare heading would be all about any query that names it.
@@ -12,14 +13,10 @@ const FEWEST_TERMS: usize = 25;
 
 pub struct Index<K> {
     keywords: Keywords,
-    entries: Vec<Option<Entry<K>>>,
+    vectors: Vectors,
+    keys: Vec<Option<K>>,
     slots: HashMap<K, usize>,
     free: Vec<usize>,
-}
-
-struct Entry<K> {
-    key: K,
-    vector: Option<Vector>,
 }
 
 pub struct Query {
@@ -39,7 +36,13 @@ impl Query {
 
 impl<K: Clone + Eq + Hash> Index<K> {
     pub fn new() -> Result<Self> {
-        Ok(Self { keywords: Keywords::new()?, entries: Vec::new(), slots: HashMap::new(), free: Vec::new() })
+        Ok(Self {
+            keywords: Keywords::new()?,
+            vectors: Vectors::default(),
+            keys: Vec::new(),
+            slots: HashMap::new(),
+            free: Vec::new(),
+        })
     }
 
     /// Removes, then adds or replaces. Each call costs about a millisecond, so make changes in batches.
@@ -52,11 +55,11 @@ impl<K: Clone + Eq + Hash> Index<K> {
         for (key, text) in added {
             self.remove(&key);
             let slot = self.free.pop().unwrap_or_else(|| {
-                self.entries.push(None);
-                self.entries.len() - 1
+                self.keys.push(None);
+                self.keys.len() - 1
             });
             self.keywords.add(slot, text.as_ref())?;
-            self.entries[slot] = Some(Entry { key: key.clone(), vector: None });
+            self.keys[slot] = Some(key.clone());
             self.slots.insert(key, slot);
         }
         self.keywords.commit()
@@ -64,22 +67,23 @@ impl<K: Clone + Eq + Hash> Index<K> {
 
     /// Does nothing if the key has been removed meanwhile.
     pub fn set_vector(&mut self, key: &K, vector: Vector) {
-        if let Some(entry) = self.slots.get(key).and_then(|slot| self.entries[*slot].as_mut()) {
-            entry.vector = Some(vector);
+        if let Some(slot) = self.slots.get(key) {
+            self.vectors.set(*slot, &vector);
         }
     }
 
     /// The best `limit` of the keys that `admits` lets through, best first.
     pub fn search(&self, query: &Query, limit: usize, admits: impl Fn(&K) -> bool) -> Result<Vec<(K, Fit)>> {
-        let mut fits = vec![Fit::default(); self.entries.len()];
+        let mut fits = vec![Fit::default(); self.keys.len()];
         self.keywords.score(&query.terms, &mut fits)?;
         let mut best: Vec<(&K, Fit)> = Vec::new();
-        for (entry, fit) in self.entries.iter().zip(fits) {
-            let Some(entry) = entry else { continue };
-            let fit = Fit { likeness: query.likeness(entry.vector.as_ref()), ..fit };
+        let likenesses = query.meaning.iter().flat_map(|meaning| self.vectors.likenesses(meaning));
+        fits.iter_mut().zip(likenesses).for_each(|(fit, likeness)| fit.likeness = likeness);
+        for (key, fit) in self.keys.iter().zip(fits) {
+            let Some(key) = key else { continue };
             let to_beat = best.last().filter(|_| best.len() == limit).map_or(0.0, |(_, last)| last.score());
-            if fit.score() > to_beat && admits(&entry.key) {
-                best.insert(best.partition_point(|(_, better)| better.score() >= fit.score()), (&entry.key, fit));
+            if fit.score() > to_beat && admits(key) {
+                best.insert(best.partition_point(|(_, better)| better.score() >= fit.score()), (key, fit));
                 best.truncate(limit);
             }
         }
@@ -112,7 +116,8 @@ impl<K: Clone + Eq + Hash> Index<K> {
     fn remove(&mut self, key: &K) {
         if let Some(slot) = self.slots.remove(key) {
             self.keywords.remove(slot);
-            self.entries[slot] = None;
+            self.vectors.remove(slot);
+            self.keys[slot] = None;
             self.free.push(slot);
         }
     }
@@ -142,6 +147,17 @@ mod tests {
         index.update([], texts.into_iter().enumerate()).unwrap();
         let focus = index.focus(&Query::new("发票", None), texts.iter()).unwrap();
         assert!(focus[0] > focus[1] && focus[1] > 0.0 && focus[2] <= 0.0, "{focus:?}");
+    }
+
+    #[test]
+    fn a_text_does_not_inherit_the_vector_of_the_one_whose_slot_it_takes() {
+        let (mut index, vector) = (Index::new().unwrap(), Vector::new(&[1.0, 0.0]));
+        let query = Query::new("parcel", Some(Meaning { vector: vector.clone(), baseline: 0.0 }));
+        index.update([], [(1, "shipping"), (2, "delivery")]).unwrap();
+        index.set_vector(&2, vector);
+        assert_eq!(found(&index, &query), [2]);
+        index.update([2], [(3, "invoices")]).unwrap();
+        assert_eq!(found(&index, &query), [0; 0]);
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod encoder;
 mod fit;
 mod index;
 mod keywords;
+mod simd;
 mod terms;
 mod vector;
 

@@ -1,10 +1,11 @@
 //! Fully connected layers in whole numbers. A short text's time goes on reading the weights, so each is one byte.
 
 use candle_core::Tensor;
-use pulp::{Scalar, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 use super::weights::Weights;
 use crate::Result;
+use crate::simd::vectorized;
 
 /// Tokens that are multiplied in one pass over a row of weights.
 const GROUP: usize = 4;
@@ -48,7 +49,7 @@ impl Dense {
 
     fn run(&self, states: &Tensor, with_gelu: bool) -> candle_core::Result<Tensor> {
         let ((tokens, width), inputs) = (states.dims2()?, states.flatten_all()?.to_vec1()?);
-        let outputs = Product { layer: self, inputs: &inputs, width, with_gelu }.compute();
+        let outputs = vectorized(Product { layer: self, inputs: &inputs, width, with_gelu });
         Tensor::from_vec(outputs, (tokens, self.biases.len()), states.device())
     }
 }
@@ -59,16 +60,6 @@ struct Product<'a> {
     inputs: &'a [f32],
     width: usize,
     with_gelu: bool,
-}
-
-impl Product<'_> {
-    fn compute(self) -> Vec<f32> {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = pulp::x86::V3::try_new() {
-            return Simd::vectorize(avx2, self);
-        }
-        self.with_simd(Scalar::new())
-    }
 }
 
 impl WithSimd for Product<'_> {
