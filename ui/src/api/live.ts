@@ -13,19 +13,17 @@ const LONGEST_SILENCE = 12_000;
 const RECONNECT_AFTER = 1000;
 const LEAST_REST = 50;
 
-interface Interest extends Record<string, unknown> {
-  topics?: Topic[];
-  subject?: string;
-}
+/** For each topic, the one subject that matters, or `true` for all of them. */
+type Interest = Partial<Record<Topic, string | true>>;
 
 /** Query options: load again when something of these topics changes. */
 export function live(...topics: Topic[]): { meta: Interest } {
-  return { meta: { topics } };
+  return { meta: Object.fromEntries(topics.map((topic) => [topic, true])) };
 }
 
-/** Query options: load again when this one thing changes. */
-export function liveFor(subject: string, ...topics: Topic[]): { meta: Interest } {
-  return { meta: { topics, subject } };
+/** Query options: load again when these things change, as in `liveFor({ page: ticketId, delivery: true })`. */
+export function liveFor(interest: Interest): { meta: Interest } {
+  return { meta: interest };
 }
 
 const connection = createStore<'connecting' | 'live' | 'offline'>('connecting');
@@ -95,8 +93,8 @@ async function listen(after: string | undefined, receive: (message: StreamMessag
 function announce(change: Change) {
   for (const listener of listeners) listener(change);
   for (const query of queryClient.getQueryCache().getAll()) {
-    const { topics, subject = change.subject } = (query.meta ?? {}) as Interest;
-    if (change.topic === 'reset' || (topics?.includes(change.topic) && subject === change.subject)) void refresh(query);
+    const wanted = (query.meta as Interest | undefined)?.[change.topic];
+    if (change.topic === 'reset' || wanted === true || wanted === change.subject) void refresh(query);
   }
 }
 

@@ -56,7 +56,7 @@ export function TaskBoards() {
 }
 
 function Chosen({ taskKey: key }: { taskKey: string }) {
-  const query = api.useQuery('get', '/v1/tasks/{key}', { params: { path: { key } } }, liveFor(key, 'task'));
+  const query = api.useQuery('get', '/v1/tasks/{key}', { params: { path: { key } } }, liveFor({ task: key }));
   return (
     <Section title={useMemoryWords().board} className="sticky top-0 flex-2">
       <Loaded query={query}>{(board) => <Board board={board} />}</Loaded>

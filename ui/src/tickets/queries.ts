@@ -16,7 +16,7 @@ export function ticketQuery(id: string) {
     queryFn: () => bodyOf(http.GET('/v1/tickets/{id}', about(id))),
     staleTime: Infinity,
     gcTime: 60_000,
-    ...liveFor(id, 'ticket', 'presence'),
+    ...liveFor({ ticket: id, presence: id }),
   });
 }
 

@@ -1,4 +1,4 @@
-import { api, live, useChanges } from '@/api';
+import { api, liveFor } from '@/api';
 import { Section } from '@/design';
 import { useFormat } from '@/i18n';
 import { PageStanding } from '@/tickets/PageStanding';
@@ -11,12 +11,9 @@ const LATEST = 8;
 export function Pages({ ticketId }: { ticketId: string }) {
   const [words, format] = [useTicketWords().pages, useFormat()];
   const query = { ticket: ticketId, limit: LATEST };
-  const { data, refetch } = api.useQuery('get', '/v1/pages', { params: { query } }, live('delivery'));
   // Every new ticket pages someone, and only this one's pages belong here.
-  useChanges(({ topic, subject }) => {
-    if (topic === 'page' && subject === ticketId) void refetch();
-  });
-  const pages = data?.items ?? [];
+  const changes = liveFor({ page: ticketId, delivery: true });
+  const pages = api.useQuery('get', '/v1/pages', { params: { query } }, changes).data?.items ?? [];
   if (pages.length === 0) return null;
   return (
     <Section title={words.title}>
