@@ -107,7 +107,7 @@ const Item = memo(function Item({ row, place, isSelected, isChecked, onOpen, onC
   );
 });
 
-const Row = memo(function Row({ row, gone }: { row: TicketRow; gone?: boolean }) {
+function Row({ row, gone }: { row: TicketRow; gone?: boolean }) {
   const [words, shared] = [useTicketWords(), useSharedWords()];
   return (
     <>
@@ -129,7 +129,7 @@ const Row = memo(function Row({ row, gone }: { row: TicketRow; gone?: boolean })
       </span>
     </>
   );
-});
+}
 
 /** The list no longer reports on it, so it asks for itself. */
 function GoneRow({ row }: { row: TicketRow }) {
