@@ -1,4 +1,4 @@
-import { queryOptions } from '@tanstack/react-query';
+import { queryOptions, useQuery } from '@tanstack/react-query';
 
 import { api, bodyOf, http, live, liveFor, type operations } from '@/api';
 
@@ -23,11 +23,13 @@ export function ticketQuery(id: string) {
 const RECOUNT_EVERY = 5000;
 
 /** Time alone makes a ticket due, and no event says so. */
+export const countsQuery = api.queryOptions(
+  'get',
+  '/v1/tickets/counts',
+  {},
+  { ...live('ticket', 'roster', 'staff'), refetchInterval: RECOUNT_EVERY, staleTime: RECOUNT_EVERY },
+);
+
 export function useCounts() {
-  return api.useQuery(
-    'get',
-    '/v1/tickets/counts',
-    {},
-    { ...live('ticket', 'roster', 'staff'), refetchInterval: RECOUNT_EVERY, staleTime: RECOUNT_EVERY },
-  );
+  return useQuery(countsQuery);
 }
