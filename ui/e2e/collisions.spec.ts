@@ -1,3 +1,5 @@
+import type { Route } from '@playwright/test';
+
 import { expect } from './fixtures';
 import { expectOpenTicket, rowsOf, test } from './fixtures/shop';
 
@@ -86,4 +88,36 @@ test('the Enter that confirms a pinyin candidate sends nothing, and the next one
 
   await expect(page.getByRole('dialog')).toBeHidden();
   expect((await shop.ticket(id)).history).toMatchObject([{ event: 'created' }, { event: 'escalated', note: '投诉!' }]);
+});
+
+test('a note that is answered after moving on leaves the next ticket alone', async ({ page, shop }) => {
+  const first = await shop.handOver('Where is my parcel?');
+  await shop.handOver('Can I change the colour?');
+  const held = new Promise<Route>((resolve) => void page.route(`**/${first}/note`, resolve));
+  await page.goto(await shop.engine.link('mei'));
+  await expectOpenTicket(page, 1);
+  const note = page.getByRole('textbox', { name: 'Internal note' });
+  await page.keyboard.press('x');
+  await page.keyboard.type('Asked the carrier.');
+  await page.keyboard.press('Control+Enter');
+  await expect(note).not.toBeEditable();
+
+  await page.getByRole('tab', { name: 'Internal note' }).focus();
+  await page.keyboard.press('j');
+  await expectOpenTicket(page, 2);
+  await expect(page.getByRole('article').locator(':focus')).toHaveCount(0);
+  await expect(page.getByRole('textbox', { name: 'Reply' })).toBeEditable();
+  await page.keyboard.press('x');
+  await page.keyboard.type('Only blue');
+  const answered = page.waitForResponse('**/note');
+  await (await held).continue();
+  await (await answered).finished();
+  await page.keyboard.type(' is left.');
+  await expect(note).toHaveValue('Only blue is left.');
+
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('k');
+  await expect(page.getByRole('article')).toContainText('Asked the carrier.');
+  await page.keyboard.press('x');
+  await expect(note).toHaveValue('');
 });

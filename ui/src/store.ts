@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from 'react';
+import { useMemo, useSyncExternalStore } from 'react';
 
 /** One value that lives outside React. */
 export interface Store<T> {
@@ -34,4 +34,13 @@ export function createPreference<T extends string>(key: string, choices: readonl
 
 export function useStore<T>(store: Store<T>): T {
   return useSyncExternalStore(store.subscribe, store.get);
+}
+
+/**
+ * State that starts afresh whenever `subject` changes, for a component that stays mounted from one subject to the next.
+ * A setter that was handed out for an earlier subject changes nothing on screen.
+ */
+export function useStateFor<T>(subject: string): [T | undefined, (value: T | undefined) => void] {
+  const { store } = useMemo(() => ({ subject, store: createStore<T | undefined>(undefined) }), [subject]);
+  return [useStore(store), store.set];
 }

@@ -1,4 +1,5 @@
-import { useMutation } from '@tanstack/react-query';
+import { MutationObserver } from '@tanstack/react-query';
+import { useCallback, useMemo, useSyncExternalStore } from 'react';
 
 import { bodyOf, http, queryClient, type Ticket, type TicketRow } from '@/api';
 
@@ -16,7 +17,22 @@ let lastStep: { id: string; from: number; to: Ticket } | undefined;
  * They run in order, and each builds on the one before: quick keystrokes need not wait for replies.
  */
 export function useTicketCommand(ticket: TicketRow, { claimFirst = false } = {}) {
-  const { id } = ticket;
+  // Not `useMutation`, which would give a waiting command the options of the next ticket on screen.
+  const commands = useMemo(() => commandsFor(ticket.id), [ticket.id]);
+  const subscribe = useCallback((listener: () => void) => commands.subscribe(listener), [commands]);
+  const { isPending, error } = useSyncExternalStore(subscribe, () => commands.getCurrentResult());
+  const sent = (send: Send) => commands.mutate({ send, seen: ticket, claimFirst });
+  return {
+    busy: isPending,
+    error,
+    sent,
+    send: (send: Send, then?: { onSuccess?: (ticket: Ticket) => void; onError?: (error: Error) => void }) =>
+      // Not the callbacks of `mutate`, which are dropped when the dialog that sent it has closed.
+      void sent(send).then(then?.onSuccess, then?.onError ?? (() => undefined)),
+  };
+}
+
+function commandsFor(id: string) {
   const { queryKey } = ticketQuery(id);
   const step = async (send: Send, seen: TicketRow) => {
     const changed = await bodyOf(send(about(id), seen.version));
@@ -24,22 +40,14 @@ export function useTicketCommand(ticket: TicketRow, { claimFirst = false } = {})
     queryClient.setQueryData(queryKey, (cached) => (cached && cached.version > changed.version ? cached : changed));
     return changed;
   };
-  const mutation = useMutation({
+  return new MutationObserver(queryClient, {
     scope: { id },
-    async mutationFn({ send, seen }: { send: Send; seen: TicketRow }) {
+    async mutationFn({ send, seen, claimFirst }: { send: Send; seen: TicketRow; claimFirst: boolean }) {
       const current = lastStep?.id === id && lastStep.from === seen.version ? lastStep.to : seen;
       return step(send, claimFirst && current.status === 'open' ? await step(claim, current) : current);
     },
     onError: () => void queryClient.invalidateQueries({ queryKey }),
   });
-  return {
-    busy: mutation.isPending,
-    error: mutation.error,
-    sent: (send: Send) => mutation.mutateAsync({ send, seen: ticket }),
-    send: (send: Send, then?: { onSuccess?: (ticket: Ticket) => void; onError?: (error: Error) => void }) =>
-      // Not `mutate`, which drops its callbacks when the dialog that sent it has closed.
-      void mutation.mutateAsync({ send, seen: ticket }).then(then?.onSuccess, then?.onError ?? (() => undefined)),
-  };
 }
 
 /** Whether this person has the ticket, or can have it by claiming it. */

@@ -68,9 +68,11 @@ export default function Queue() {
     if (first) void navigate({ to: `/tickets/${first}`, search: { view: viewParam }, replace: true });
   }, [first, navigate, viewParam]);
   useEffect(() => {
-    // A failure shows if that ticket is opened.
-    for (const id of [next, previous, nextToWork, pointed])
-      if (id) queryClient.query(ticketQuery(id)).catch(() => undefined);
+    afterPaint(() => {
+      // A failure shows if that ticket is opened.
+      for (const id of [next, previous, nextToWork, pointed])
+        if (id) queryClient.query(ticketQuery(id)).catch(() => undefined);
+    });
   }, [next, previous, nextToWork, pointed]);
 
   // The last two are alarms, which need no tab while all is well.
@@ -172,7 +174,7 @@ export default function Queue() {
         )}
       </div>
       {selected ? (
-        <TicketPane key={selected} id={selected} onDone={moveOn} />
+        <TicketPane id={selected} onDone={moveOn} />
       ) : (
         query.isSuccess &&
         !vacant && (
@@ -183,4 +185,9 @@ export default function Queue() {
       )}
     </Page>
   );
+}
+
+/** The effects of a keystroke run before its frame is painted, and would hold it up. */
+function afterPaint(work: () => void) {
+  requestAnimationFrame(() => setTimeout(work));
 }

@@ -1,8 +1,9 @@
 import { del, get, set } from 'idb-keyval';
-import { useEffect, useState } from 'react';
+import { useEffect, useMemo } from 'react';
 
 import { type ExperienceSummary, useMe } from '@/api';
 import { type Edits, toastError } from '@/design';
+import { createStore, useStore } from '@/store';
 
 const PREFIX = 'draft:';
 const KEPT_FOR = 7 * 86_400_000;
@@ -55,14 +56,14 @@ for (const key of Object.keys(localStorage).filter((name) => name.startsWith(PRE
 /** What this person has prepared for a ticket. Each change is stored, so it outlives a crash or a lost claim. */
 export function useDraft(ticketId: string) {
   const key = `${PREFIX}${useMe().username}:${ticketId}`;
-  const [draft, setDraft] = useState<Draft>(() => ({ ...read(key), files: attached.get(key) }));
+  const shown = useMemo(() => createStore<Draft>({ ...read(key), files: attached.get(key) }), [key]);
   useEffect(() => {
     if (read(key).hasFiles && !attached.has(key))
-      restoreFiles(key).then((files) => setDraft((shown) => ({ ...shown, files })), toastError);
-  }, [key]);
+      restoreFiles(key).then((files) => shown.set({ ...shown.get(), files }), toastError);
+  }, [key, shown]);
   const change = (changes: Draft) => {
     const { files, ...stored } = { ...read(key), files: attached.get(key), ...changes };
-    setDraft({ ...stored, files });
+    shown.set({ ...stored, files });
     if ('files' in changes && (files || stored.hasFiles)) {
       attached.set(key, files);
       saveFiles(key, files);
@@ -72,5 +73,5 @@ export function useDraft(ticketId: string) {
     if (reply === undefined && !ask && !note && !edits && !summary && !hasFiles) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify({ ...stored, at: Date.now() }));
   };
-  return [draft, change] as const;
+  return [useStore(shown), change] as const;
 }

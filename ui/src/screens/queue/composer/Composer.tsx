@@ -1,12 +1,13 @@
 import clsx from 'clsx';
 import { BookMarked, Paperclip, RotateCcw, X } from 'lucide-react';
-import { type Ref, useImperativeHandle, useLayoutEffect, useRef, useState } from 'react';
+import { type Ref, useImperativeHandle, useLayoutEffect, useRef } from 'react';
 import { flushSync } from 'react-dom';
 
 import { http, MOST_UPLOAD_MEGABYTES, type Ticket, uploadOf } from '@/api';
 import { useCommands } from '@/commands';
 import { Button, FileChooser, FileDrop, IconButton, Keys, Tabs, toast, toastError } from '@/design';
 import { useSharedWords } from '@/i18n';
+import { useStateFor } from '@/store';
 import { isWorkable, useTicketCommand } from '@/tickets/command';
 
 import { useDraft } from '../draft';
@@ -30,8 +31,9 @@ interface ComposerProps {
 export function Composer({ ticket, onDone, ref }: ComposerProps) {
   const [words, shared] = [useWords().composer, useSharedWords()];
   const [draft, change] = useDraft(ticket.id);
-  const [chosen, setChosen] = useState<Mode>();
-  const [dialog, setDialog] = useState<'resolve' | 'saved'>();
+  const [chosen, setChosen] = useStateFor<Mode>(ticket.id);
+  const [resolving, setResolving] = useStateFor<boolean>(ticket.id);
+  const [picking, setPicking] = useStateFor<boolean>(ticket.id);
   const box = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
 
@@ -75,7 +77,7 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
     const { current: area } = box;
     area.style.height = '';
     if (text && area.scrollHeight > area.clientHeight) area.style.height = `${area.scrollHeight}px`;
-  }, [text]);
+  }, [text, ticket.id]);
 
   const attach = (added: File[]) => {
     const all = [...files, ...added];
@@ -87,8 +89,9 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
     if (command.busy) return;
     if (obstacle) toast(obstacle, 'warning');
     else if (!text.trim()) focus(mode);
-    else if (mode === 'reply') setDialog('resolve');
+    else if (mode === 'reply') setResolving(true);
     else {
+      const { current: area } = box;
       command.send(
         async (target, version) =>
           mode === 'note'
@@ -101,7 +104,7 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
           onSuccess() {
             change(mode === 'note' ? { note: undefined } : { ask: undefined, files: undefined });
             setChosen(undefined);
-            box.current?.blur();
+            area?.blur();
           },
           onError: toastError,
         },
@@ -111,13 +114,13 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
   useCommands([
     ...modes.map((which) => ({ label: words.modes[which], keys: KEYS[which], run: () => focus(which) })),
     { label: words.send[mode], keys: 'mod+enter', run: send },
-    { label: words.savedReplies, keys: 's', run: () => setDialog('saved') },
+    { label: words.savedReplies, keys: 's', run: () => setPicking(true) },
     { label: words.attach, enabled: mode !== 'note', run: () => chooser.current?.click() },
   ]);
 
   return (
     <FileDrop label={words.drop} onFiles={mode === 'note' ? undefined : attach} className="px-4 pb-4">
-      {obstacle && dialog !== 'resolve' && (
+      {obstacle && !resolving && (
         <p role="status" className="pb-1.5 text-sm text-warning">
           {obstacle} {draft[mode] && words.kept}
         </p>
@@ -144,6 +147,8 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
           }))}
         />
         <textarea
+          // Undo must not bring back what was written to another customer.
+          key={ticket.id}
           ref={box}
           aria-label={words.modes[mode]}
           placeholder={words.placeholders[mode]}
@@ -163,7 +168,7 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
           className="block max-h-[40vh] w-full resize-none px-3.5 outline-none"
         />
         <div className="flex flex-wrap items-center gap-1 p-1.5">
-          <IconButton icon={BookMarked} label={words.savedReplies} onClick={() => setDialog('saved')} />
+          <IconButton icon={BookMarked} label={words.savedReplies} onClick={() => setPicking(true)} />
           {mode !== 'note' && (
             <IconButton icon={Paperclip} label={words.attach} onClick={() => chooser.current?.click()} />
           )}
@@ -194,20 +199,14 @@ export function Composer({ ticket, onDone, ref }: ComposerProps) {
           </Button>
         </div>
       </div>
-      <FileChooser ref={chooser} multiple onFiles={attach} />
-      {dialog === 'saved' && (
-        <SavedReplies
-          current={text}
-          onInsert={insert}
-          onClose={() => setDialog((open) => (open === 'saved' ? undefined : open))}
-        />
-      )}
-      {dialog === 'resolve' && (
+      <FileChooser key={ticket.id} ref={chooser} multiple onFiles={attach} />
+      {picking && <SavedReplies current={text} onInsert={insert} onClose={() => setPicking(false)} />}
+      {resolving && (
         <ResolveDialog
           ticket={ticket}
           reply={textOf('reply')}
           files={files}
-          onClose={() => setDialog(undefined)}
+          onClose={() => setResolving(false)}
           onResolved={(finished) => {
             change({ reply: undefined, ask: undefined, summary: undefined, files: undefined });
             onDone(finished);

@@ -36,7 +36,7 @@ export function List({ rows, selected, checked, onOpen, onCheck, onPoint, onEnd 
   return (
     <div
       ref={scroller}
-      className="min-h-0 flex-1 overflow-y-auto"
+      className="min-h-0 flex-1 overflow-y-auto contain-strict"
       onScroll={onScroll}
       onPointerLeave={() => onPoint(undefined)}
     >

@@ -11,7 +11,7 @@ export function Attachments({ ticketId, attachments }: { ticketId: string; attac
     <div className="flex flex-wrap items-end gap-2">
       {attachments.map((attachment) => (
         <Attached
-          key={attachment.id}
+          key={`${ticketId} ${attachment.id}`}
           path={`/v1/tickets/${ticketId}/attachments/${attachment.id}`}
           attachment={attachment}
         />

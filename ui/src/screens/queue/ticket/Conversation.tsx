@@ -122,7 +122,7 @@ function AgentDraft({ ticket }: { ticket: Ticket }) {
   const { draft, confidence, threshold, agent_reason, first_draft, raw_output } = ticket.context;
   const aside = (label: string, text?: string | null) =>
     text && (
-      <details className="text-sm text-muted">
+      <details key={`${ticket.id} ${label}`} className="text-sm text-muted">
         <summary>{label}</summary>
         <Prose>{text}</Prose>
       </details>

@@ -1,12 +1,12 @@
 import clsx from 'clsx';
 import { ChevronRight, Ellipsis, Eye } from 'lucide-react';
-import { useState } from 'react';
 
 import { type Ticket, useMe } from '@/api';
 import { useCommands } from '@/commands';
 import { Badge, Button, IconButton, Picker, toastError } from '@/design';
 import { SaveCase } from '@/evaluation/SaveCase';
 import { useFormat, useSharedWords } from '@/i18n';
+import { useStateFor } from '@/store';
 import { claim, useTicketCommand } from '@/tickets/command';
 import { PriorityBadge, TicketTimer } from '@/tickets/marks';
 import { type Verb, VerbDialog, VERBS } from '@/tickets/VerbDialog';
@@ -28,7 +28,7 @@ const MOVE_ON: Verb[] = ['escalate', 'reassign', 'release', 'snooze', 'close'];
 export function Header({ ticket, onDone }: { ticket: Ticket; onDone: (finished: string[]) => void }) {
   const [words, { verbs }, format, me] = [useWords().ticket, useTicketWords(), useFormat(), useMe()];
   const command = useTicketCommand(ticket);
-  const [asking, setAsking] = useState<Verb | 'menu'>();
+  const [asking, setAsking] = useStateFor<Verb | 'menu'>(ticket.id);
   const { name } = ticket.context.customer;
   const close = () => setAsking(undefined);
   // An assigned ticket is claimed too, to stop its response timer.
