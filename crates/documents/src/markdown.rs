@@ -20,8 +20,6 @@ static DATING_KEY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?im)^({english}|(?:生效|失效|过期|有效期)\w*) *[:：].*[0-9]{{4}}"))
         .expect("the pattern is valid")
 });
-const DATING_KEYS: [&str; 7] =
-    ["effective_from", "effective-from", "effectiveFrom", "expires_at", "expires-at", "expiresAt", "expires"];
 
 /// Other keys belong to other tools, such as a site generator.
 #[derive(Default, Deserialize)]
@@ -54,12 +52,17 @@ fn front_matter(source: &str) -> Result<(FrontMatter, &str), Unreadable> {
     let Some((yaml, body)) = fenced.and_then(|(_, rest)| rest.split_once("\n---")) else {
         return Ok((FrontMatter::default(), source));
     };
-    if let Some(key) = DATING_KEY.captures_iter(yaml).find(|key| !DATING_KEYS.contains(&&key[1])) {
+    if let Some(key) = DATING_KEY.captures_iter(yaml).find(|key| !is_read(&key[1])) {
         return Err(Unreadable::FrontMatter(format!("write `effective_from` or `expires_at` for `{}`", &key[1])));
     }
     let front: Option<FrontMatter> =
         serde_saphyr::from_str(yaml).map_err(|error| Unreadable::FrontMatter(error.without_snippet().to_string()))?;
     Ok((front.unwrap_or_default(), body))
+}
+
+fn is_read(dating_key: &str) -> bool {
+    let alone = serde_saphyr::from_str::<FrontMatter>(&format!("{dating_key}: soon"));
+    alone.is_ok_and(|front| front.effective_from.or(front.expires_at).is_some())
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -25,6 +25,8 @@ pub enum BadSheet {
     Missing { wanted: String, known: Vec<String> },
     #[error("its row {0} has more cells than the header; put quotes around values that hold the separator")]
     Overfull(usize),
+    #[error("its row {0} or its row {1} could be the header; delete what is above the header, and name every column")]
+    TwoHeaders(usize, usize),
 }
 
 impl Sheet {
@@ -66,6 +68,9 @@ impl Sheet {
         let (numbers, rows): (Vec<_>, Grid) = table::filled_rows(grid).unzip();
         let header = table::header(&rows).unwrap_or(0);
         let names = rows.get(header).ok_or(Unreadable::Empty)?;
+        if let Some(rival) = table::rival(&rows, header) {
+            return Err(BadSheet::TwoHeaders(numbers[rival], numbers[header]));
+        }
         let overfull =
             rows.iter().skip(header).position(|row| row.iter().skip(names.len()).any(|cell| !cell.is_empty()));
         if let Some(at) = overfull {

@@ -18,6 +18,10 @@ fn filled(row: &[String]) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
+fn is_words(row: &[String]) -> bool {
+    !row.iter().any(|cell| cell.contains(char::is_numeric))
+}
+
 /// The rows that are not blank, tidied, each with its number from 1.
 pub(crate) fn filled_rows(rows: Grid) -> impl Iterator<Item = (usize, Vec<String>)> {
     let rows = rows.into_iter().map(|row| row.iter().map(|cell| tidy(cell)).collect::<Vec<_>>());
@@ -26,7 +30,6 @@ pub(crate) fn filled_rows(rows: Grid) -> impl Iterator<Item = (usize, Vec<String
 
 /// Which row names the columns.
 pub(crate) fn header(rows: &[Vec<String>]) -> Option<usize> {
-    let is_words = |row: &Vec<String>| !row.iter().any(|cell| cell.contains(char::is_numeric));
     // Lines above the header, such as a title or a date, fill fewer columns than the table does.
     let first_of = |width| rows.iter().position(|row| filled(row) > 1 && 2 * filled(row) > width && !is_caption(row));
     let widest = rows.iter().filter(|row| !is_caption(row)).map(|row| filled(row)).max().unwrap_or_default();
@@ -44,6 +47,13 @@ pub(crate) fn header(rows: &[Vec<String>]) -> Option<usize> {
         !(has_gaps && rows.get(at + 1).is_some_and(|next| filled(next) >= width && is_words(next)))
     };
     header.map(|at| if names_columns(at) { at } else { at + 1 })
+}
+
+/// An earlier row that could as well be the header. Without numbers, a row with remarks looks like one under a title.
+pub(crate) fn rival(rows: &[Vec<String>], header: usize) -> Option<usize> {
+    let width = usual_width(rows).max(2);
+    let earlier = rows[..header].iter().position(|row| filled(row) >= width && is_words(row) && !is_caption(row));
+    earlier.filter(|_| rows[header..].iter().all(|row| is_words(row)))
 }
 
 /// How many columns are filled in more than a few rows.

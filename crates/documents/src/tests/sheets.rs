@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::Sheet;
+use crate::{BadSheet, Sheet};
 
 /// The header and the rows, as `a|b / 1|2`.
 fn shown(file: &str, bytes: &[u8]) -> String {
@@ -123,5 +123,15 @@ fn remarks_beside_a_row_do_not_make_it_the_header() {
         ("item,cover,,\nA,no,,\nB,no,,\nC,no,seen,Bob", &format!("{names} / A|no|| / B|no|| / C|no|seen|Bob")),
         ("Prices,2027\nsku,price,cut,note\nA,5,,\nB,6,,", "sku|price|cut|note / A|5|| / B|6||"),
         ("Prices,Acme,,\nsku,n,unit,price\nA,1,kg,5", "sku|n|unit|price / A|1|kg|5"),
+    ]);
+}
+
+#[test]
+fn a_header_that_cannot_be_told_from_a_row_with_remarks_is_refused() {
+    let refusal = BadSheet::TwoHeaders(1, 2).to_string();
+    check(&[
+        ("item,cover,,\nKettle,no,seen,Bob\nLamp,yes,,", &refusal),
+        ("Cover,Acme,,\nitem,cover,note,by\nKettle,no,,\nLamp,yes,,", &refusal),
+        ("Cover,Acme,\nitem,cover,by\nKettle,no,Bob\nLamp,yes,Mei", "item|cover|by / Kettle|no|Bob / Lamp|yes|Mei"),
     ]);
 }
