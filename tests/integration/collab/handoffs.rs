@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{collab, decide, open_ticket, reply, request, take, team};
+use super::{collab, decide, open_ticket, postdate, reply, request, take, team};
 use crate::app::{Client, TestApp};
 use crate::tools::shop::{Shop, assert_says, verdict};
 
@@ -122,6 +122,17 @@ async fn declining_or_three_wrong_replies_call_a_person_at_once() {
     for expected in ["revise wrong_shape", "revise wrong_shape", "denied with_person"] {
         assert_eq!(verdict(&reply(&b, &again, json!("maybe")).await), expected);
     }
+}
+
+#[tokio::test]
+async fn a_retry_finds_the_open_hand_off_behind_an_ended_one_with_a_later_id() {
+    let app = team(shop()).start().await;
+    let (b, ended) = (app.agent("b"), ask_finance(&app).await);
+    reply(&b, &take(&b).await, json!({ "approved": true })).await;
+    postdate(&app, "handoffs").await;
+    let open = ask_finance(&app).await;
+    assert_ne!(open["id"], ended["id"]);
+    assert_eq!(ask_finance(&app).await["id"], open["id"]);
 }
 
 #[tokio::test]

@@ -58,3 +58,11 @@ async fn decide(app: &TestApp, ticket: &Value, verb: &str, body: Value) {
 async fn end_of(agent: &Client, run: &Value) -> Value {
     collab(agent, "wait", json!({ "run_id": run["id"], "seconds": 30 })).await
 }
+
+/// Gives the only row of `table` an id as from an engine whose clock is far ahead.
+async fn postdate(app: &TestApp, table: &str) {
+    let mut tx = app.engine().base.store.begin().await.unwrap();
+    let update = reach_engine::store::sql(format!("UPDATE {table} SET id = substr(id, 1, 2) || 'ffff'"));
+    assert_eq!(update.run(&mut tx).await.unwrap(), 1);
+    tx.commit().await.unwrap();
+}

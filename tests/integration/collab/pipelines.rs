@@ -3,7 +3,7 @@ use reach_engine::Workspace;
 use reach_engine::config::Environment;
 use serde_json::{Value, json};
 
-use super::{collab, decide, end_of, open_ticket, reply, request, take, team};
+use super::{collab, decide, end_of, open_ticket, postdate, reply, request, take, team};
 use crate::app::{TestApp, eventually};
 use crate::tools::service::{Service, answer};
 use crate::tools::shop::{Shop, assert_says, verdict};
@@ -196,6 +196,18 @@ async fn a_second_run_repeats_a_write_only_under_a_key_of_its_own() {
         assert_eq!(end_of(&app.agent("a"), &run).await["status"], "ok");
         assert_eq!(service.bodies().len(), sent);
     }
+}
+
+#[tokio::test]
+async fn a_retry_finds_the_open_run_behind_an_ended_one_with_a_later_id() {
+    let app = open(Shop::at("http://127.0.0.1"), json!([{ "person": "Word the note", "output": "note" }])).await;
+    let ended = start(&app).await["run"].take();
+    decide(&app, &open_ticket(&app).await, "resolve", json!({ "reply": "Sorry." })).await;
+    end_of(&app.agent("a"), &ended).await;
+    postdate(&app, "pipeline_runs").await;
+    let running = start(&app).await["run"].take();
+    assert_ne!(running["id"], ended["id"]);
+    assert_eq!(start(&app).await["run"]["id"], running["id"]);
 }
 
 #[tokio::test]
