@@ -66,9 +66,9 @@ impl<K: Clone + Eq + Hash> Index<K> {
     }
 
     /// Does nothing if the key has been removed meanwhile.
-    pub fn set_vector(&mut self, key: &K, vector: Vector) {
+    pub fn set_vector(&mut self, key: &K, vector: &Vector) {
         if let Some(slot) = self.slots.get(key) {
-            self.vectors.set(*slot, &vector);
+            self.vectors.set(*slot, vector);
         }
     }
 
@@ -154,7 +154,7 @@ mod tests {
         let (mut index, vector) = (Index::new().unwrap(), Vector::new(&[1.0, 0.0]));
         let query = Query::new("parcel", Some(Meaning { vector: vector.clone(), baseline: 0.0 }));
         index.update([], [(1, "shipping"), (2, "delivery")]).unwrap();
-        index.set_vector(&2, vector);
+        index.set_vector(&2, &vector);
         assert_eq!(found(&index, &query), [2]);
         index.update([2], [(3, "invoices")]).unwrap();
         assert_eq!(found(&index, &query), [0; 0]);
@@ -164,8 +164,8 @@ mod tests {
     fn meaning_finds_a_text_that_shares_no_word() {
         let mut index = Index::new().unwrap();
         index.update([], [(1, "refunds"), (2, "invoices")]).unwrap();
-        index.set_vector(&1, Vector::new(&[1.0, 0.1]));
-        index.set_vector(&2, Vector::new(&[0.1, 1.0]));
+        index.set_vector(&1, &Vector::new(&[1.0, 0.1]));
+        index.set_vector(&2, &Vector::new(&[0.1, 1.0]));
         let meaning = Meaning { vector: Vector::new(&[0.0, 2.0]), baseline: 0.3 };
         assert_eq!(found(&index, &Query::new("发票", Some(meaning))), [2]);
     }

@@ -41,7 +41,12 @@ impl Vector {
     }
 
     pub fn cosine(&self, other: &Self) -> f32 {
-        dot(&self.values, &other.values) as f32 * self.scale * other.scale
+        self.cosine_with(&other.values, other.scale)
+    }
+
+    #[inline(always)]
+    fn cosine_with(&self, values: &[i8], scale: f32) -> f32 {
+        dot(&self.values, values) as f32 * self.scale * scale
     }
 
     fn of(values: Box<[i8]>) -> Self {
@@ -115,8 +120,7 @@ impl WithSimd for Scan<'_> {
         let mut likenesses = scales.clone();
         for (slot, likeness) in likenesses.iter_mut().enumerate() {
             if let Some(scale) = *likeness {
-                let product = dot(&asked.values, &values[slot * width..][..*width]);
-                *likeness = Some(self.meaning.likeness_at(product as f32 * asked.scale * scale));
+                *likeness = Some(self.meaning.likeness_at(asked.cosine_with(&values[slot * width..][..*width], scale)));
             }
         }
         likenesses

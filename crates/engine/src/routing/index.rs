@@ -80,7 +80,9 @@ impl ActionIndex {
         let has_embedded = self.general.embed_some(embedder).await?;
         if has_embedded && self.general.is_complete() {
             let mut index = self.index.write();
-            (0..).map_while(|at| Some((at, self.general.vector(at)?))).for_each(|(at, one)| index.set_vector(&at, one));
+            (0..)
+                .map_while(|at| Some((at, self.general.vector(at)?)))
+                .for_each(|(at, one)| index.set_vector(&at, &one));
             self.has_meanings.store(true, Ordering::Release);
         }
         Ok(has_embedded)

@@ -84,7 +84,7 @@ impl Lore {
         self.incomplete.retain(|id| {
             let Some(experience) = self.experiences.get(id) else { return false };
             if let Some(centre) = Vector::centre(phrasings(experience).filter_map(|text| self.vectors.get(text))) {
-                self.index.set_vector(id, centre);
+                self.index.set_vector(id, &centre);
             }
             phrasings(experience).any(|text| !self.vectors.contains_key(text))
         });

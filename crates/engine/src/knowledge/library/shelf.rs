@@ -73,7 +73,7 @@ impl Shelf {
     pub fn take_vectors(&mut self, vectors: impl Iterator<Item = (PassageKey, Vector)>) {
         for (key, vector) in vectors {
             self.unembedded.remove(&key);
-            self.index.set_vector(&key, vector);
+            self.index.set_vector(&key, &vector);
         }
     }
 

@@ -11,7 +11,7 @@ use reach_core::reach::Fault;
 use reach_documents::{LARGEST_FILE, Unreadable};
 
 use super::BATCH;
-use super::suppliers::{self, Standing, Supply};
+use super::suppliers::{self, Supply};
 use crate::config::knowledge::Source;
 use crate::knowledge::Knowledge;
 use crate::knowledge::library::{Content, Entry};
@@ -110,7 +110,7 @@ impl Knowledge {
 
     /// What to take as filed at first sight of a folder. If it decides, that is each stored document, marked as changed.
     async fn inherited(&self, name: &str, supply: Supply, files: &Files) -> Result<Files> {
-        if let Standing::Follows = supply.standing(&self.base, name, files.is_empty()).await? {
+        if !supply.decides(&self.base, name, files.is_empty()).await? {
             return Ok(files.clone());
         }
         let name = name.to_owned();

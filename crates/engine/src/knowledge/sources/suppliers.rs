@@ -21,26 +21,19 @@ pub(super) struct Supply {
     pub listing: String,
 }
 
-/// What a folder means for the stored documents, when an engine first sees it.
-pub(super) enum Standing {
-    /// They must become what it holds.
-    Decides,
-    /// They stay as they are, until its files change.
-    Follows,
-}
-
 impl Supply {
-    pub async fn standing(&self, base: &Base, source: &str, is_empty: bool) -> Result<Standing> {
+    /// Whether the stored documents must become what the folder holds, when an engine first sees it. Otherwise they
+    /// stay as they are until its files change.
+    pub async fn decides(&self, base: &Base, source: &str, is_empty: bool) -> Result<bool> {
         let mut supplies = SUPPLIES.get(&base.store).await?.unwrap_or_default();
         let (engine, mut engines) = (engine(base)?, supplies.swap_remove(source).unwrap_or_default());
         drop_predecessors(&mut engines, &engine);
         let before = engines.get(&engine);
-        let decides = if is_empty {
+        Ok(if is_empty {
             engines.len() == 1 && before.is_some_and(|before| before.folder == self.folder)
         } else {
             before != Some(self) || engines.last().is_some_and(|(latest, _)| *latest == engine)
-        };
-        Ok(if decides { Standing::Decides } else { Standing::Follows })
+        })
     }
 
     pub async fn record(self, base: &Base, source: &str) -> Result<()> {
