@@ -8,9 +8,12 @@ CREATE TABLE tasks (
     agent      TEXT NOT NULL,
     state      TEXT NOT NULL,
     last_note  BIGINT NOT NULL,
+    -- Whether it has ever had more than turns and results, which most sessions' tasks never do.
+    had_board  BIGINT NOT NULL DEFAULT 0,
     changed_at BIGINT NOT NULL
 );
 CREATE INDEX tasks_by_age ON tasks (changed_at, key);
+CREATE INDEX boards_by_age ON tasks (changed_at, key) WHERE had_board = 1;
 CREATE INDEX tasks_by_user ON tasks (user_id) WHERE user_id IS NOT NULL;
 
 -- The task that a session is on, or that a ticket shows.

@@ -91,6 +91,7 @@ async fn documents_that_disagree_are_flagged_to_the_agent_and_to_staff() {
     let app = shop().await;
     edit(&app, "faq.md", "Headphones can be returned within one week of delivery.").await;
     assert_eq!(search(&app, "return headphones").await["conflicts"], json!([]));
+    assert_eq!(app.staff("super").get("/v1/knowledge/conflicts").await.ok()["items"], json!([]));
     edit(&app, "faq.md", "Headphones can be returned within 30 days of delivery.").await;
     assert_eq!(search(&app, "return headphones").await["conflicts"][0]["differs_in"], "period");
     assert_holds(&app.staff("super").get("/v1/knowledge/conflicts").await.ok()["items"][0]["first"]["text"], "30 days");

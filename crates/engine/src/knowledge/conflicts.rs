@@ -1,9 +1,9 @@
 //! Finds sentences on one subject that disagree.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use reach_core::knowledge::{Conflict, Experience, Passage, Stance, Statement};
+use reach_core::knowledge::{Conflict, DocumentId, Experience, Passage, Stance, Statement};
 use reach_documents::{is_condition, sentences};
 use reach_search::Terms;
 
@@ -18,6 +18,16 @@ const FEWEST_TERMS: usize = 3;
 const RAREST: usize = 3;
 const MOST_RIVALS: usize = 50;
 const MOST_CONFLICTS: usize = 200;
+
+/// The conflicts as last listed. Callers take turns at it, since one listing can take seconds.
+pub(super) type Last = Arc<tokio::sync::Mutex<(Grounds, Vec<Conflict>)>>;
+
+/// All that a listing depends on. A version comes into force with time alone.
+#[derive(Default, PartialEq)]
+pub(super) struct Grounds {
+    revisions: [i64; 2],
+    versions: BTreeSet<(DocumentId, u32)>,
+}
 
 pub(super) struct Claim {
     statement: Statement,
@@ -127,14 +137,21 @@ impl Knowledge {
     /// Among everything that agents are given now.
     pub async fn conflicts(&self) -> Result<Vec<Conflict>> {
         self.follow_experiences().await?;
+        let mut last = self.last_conflicts.clone().lock_owned().await;
         let now = self.base.clock.now();
-        let mut hits: Vec<Hit> = reading(&self.shelf, move |shelf| Ok(shelf.in_force(now).collect())).await?;
-        let mut experiences = reading(&self.lore, |lore| Ok(lore.active().cloned().collect::<Vec<_>>())).await?;
+        let in_force = reading(&self.shelf, move |shelf| Ok((shelf.revision, shelf.in_force(now).collect::<Vec<_>>())));
+        let active = reading(&self.lore, |lore| Ok((lore.revision, lore.active().cloned().collect::<Vec<_>>())));
+        let ((shelved, mut hits), (learnt, mut experiences)) = (in_force.await?, active.await?);
         let compare = move || {
-            hits.sort_by(|one, other| (&one.document().path, &one.key).cmp(&(&other.document().path, &other.key)));
-            experiences.sort_by(|one, other| one.id.cmp(&other.id));
-            let concluded = experiences.iter().flat_map(|experience| Claim::of_experience(experience));
-            among(&concluded.chain(hits.iter().flat_map(Claim::of_hit)).collect::<Vec<_>>())
+            let versions = hits.iter().map(|hit| (hit.key.document.clone(), hit.key.version)).collect();
+            let grounds = Grounds { revisions: [shelved, learnt], versions };
+            if last.0 != grounds {
+                hits.sort_by(|one, other| (&one.document().path, &one.key).cmp(&(&other.document().path, &other.key)));
+                experiences.sort_by(|one, other| one.id.cmp(&other.id));
+                let concluded = experiences.iter().flat_map(|experience| Claim::of_experience(experience));
+                *last = (grounds, among(&concluded.chain(hits.iter().flat_map(Claim::of_hit)).collect::<Vec<_>>()));
+            }
+            last.1.clone()
         };
         Ok(tokio::task::spawn_blocking(compare).await?)
     }

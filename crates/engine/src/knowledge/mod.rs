@@ -32,6 +32,7 @@ pub struct Knowledge {
     lore: Arc<RwLock<experience::Lore>>,
     sources: sources::Sources,
     sessionless: citations::Sessionless,
+    last_conflicts: conflicts::Last,
     /// Rung when there are new texts to embed.
     unembedded: Alarm,
 }
@@ -45,6 +46,7 @@ impl Knowledge {
             lore: Arc::new(RwLock::new(experience::Lore::new()?)),
             sources: sources::Sources::default(),
             sessionless: citations::sessionless(),
+            last_conflicts: Arc::default(),
             unembedded: Alarm::default(),
         }))
     }

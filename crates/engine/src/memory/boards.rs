@@ -32,7 +32,7 @@ impl Memory {
     /// The tasks that have a board, last changed first.
     pub(crate) async fn list(&self, cursor: Option<&str>, limit: Limit) -> Result<Listing<TaskRow>> {
         let mut query = sql(TASKS)
-            .push("WHERE EXISTS (SELECT 1 FROM task_notes WHERE task_key = key AND kind NOT IN ('turn', 'result'))");
+            .push("WHERE had_board = 1 AND EXISTS (SELECT 1 FROM task_notes WHERE task_key = key AND kind NOT IN ('turn', 'result'))");
         if let Some(cursor) = cursor {
             let (at, key) = cursor::read_pair::<String>(cursor)?;
             query = query.push(" AND (changed_at, key) < ($1, $2)").bind(at).bind(key);

@@ -1,10 +1,11 @@
 //! Forgets old turns, finished tasks and erased customers.
 
+use reach_core::Timestamp;
+use reach_core::memory::TaskKey;
+
 use super::Memory;
 use crate::Result;
 use crate::store::{Tx, sql};
-
-const FINISHED: &str = "SELECT key FROM tasks WHERE changed_at < $1 AND (state = 'closed' OR task_id IS NULL)";
 
 impl Memory {
     pub(crate) fn start(&self) {
@@ -14,21 +15,23 @@ impl Memory {
 
     async fn forget_old(self) -> Result<()> {
         let (config, now) = (self.base.config(), self.base.clock.now());
-        let notes = |which: &str| {
-            format!(
-                "DELETE FROM task_notes WHERE (task_key, seq) IN (SELECT task_key, seq FROM task_notes WHERE {which} LIMIT 200)"
-            )
-        };
-        let seats = format!("SELECT seat FROM task_seats WHERE task_key IN ({FINISHED}) LIMIT 500");
-        for (statement, kept) in [
-            (notes("kind = 'turn' AND at < $1"), config.memory.keep_turns),
-            (notes(&format!("kind <> 'declined' AND task_key IN ({FINISHED})")), config.memory.keep_closed),
-            (format!("DELETE FROM task_seats WHERE seat IN ({seats})"), config.memory.keep_closed),
-            (format!("DELETE FROM tasks WHERE key IN ({FINISHED} LIMIT 500)"), config.memory.keep_closed),
-        ] {
-            self.base.store.purge(|| sql(statement.clone()).bind(now - kept)).await?;
-        }
+        let turns = "DELETE FROM task_notes WHERE (task_key, seq) IN
+                     (SELECT task_key, seq FROM task_notes WHERE kind = 'turn' AND at < $1 LIMIT 200)";
+        self.base.store.purge(|| sql(turns).bind(now - config.memory.keep_turns)).await?;
+        while self.forget_some_finished(now - config.memory.keep_closed).await? {}
         Ok(())
+    }
+
+    /// Says whether there were any.
+    async fn forget_some_finished(&self, before: Timestamp) -> Result<bool> {
+        let mut tx = self.base.store.begin().await?;
+        let finished = sql("DELETE FROM tasks WHERE key IN (SELECT key FROM tasks
+                            WHERE changed_at < $1 AND (state = 'closed' OR task_id IS NULL) LIMIT 50) RETURNING key");
+        let keys: Vec<TaskKey> = finished.bind(before).all(&mut tx).await?;
+        for rest in ["task_notes WHERE kind <> 'declined' AND", "task_seats WHERE"] {
+            sql(format!("DELETE FROM {rest} task_key IN ")).push_list(&keys).run(&mut tx).await?;
+        }
+        tx.commit().await.map(|()| !keys.is_empty())
     }
 
     /// Removes the customer's tasks, and their notes in any other. Gives the number of notes.

@@ -29,6 +29,7 @@ impl Memory {
             sql("DELETE FROM task_notes WHERE task_key = $1 AND kind = 'goal'").bind(&task.key).run(tx).await?;
         }
         let id = self.add(tx, caller, task, kind, words, &Value::Null).await?;
+        sql("UPDATE tasks SET had_board = 1 WHERE key = $1").bind(&task.key).run(tx).await?;
         if kind == NoteKind::Conclusion {
             let adopt = sql("UPDATE task_notes SET parent = $2
                              WHERE task_key = $1 AND parent IS NULL AND kind IN ('turn', 'result')");

@@ -172,6 +172,16 @@ impl Embedder {
         Some(Meaning { vector, baseline: model.baseline })
     }
 
+    /// Embeds queries together, which is quicker than [`Self::meaning`] would be at each in turn.
+    pub async fn expect_queries(&self, queries: &[String]) {
+        let is_new = |query: &&String| self.is_loaded() && !self.queries.contains_key(*query);
+        let new: Vec<_> = queries.iter().filter(is_new).cloned().collect();
+        for batch in new.chunks(BATCH) {
+            let Ok(Ok(vectors)) = tokio::time::timeout(QUERY_PATIENCE, self.embed(batch)).await else { return };
+            batch.iter().zip(vectors).for_each(|(query, vector)| self.queries.insert(query.clone(), vector));
+        }
+    }
+
     /// The vectors of as many of `texts` as are stored or can be made in a moment, from the first on. Pass a few
     /// hundred at most, and call again with the rest. It gives none while there is no model.
     pub async fn vectors(&self, texts: &[String]) -> Result<Vec<Vector>> {

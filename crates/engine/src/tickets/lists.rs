@@ -171,11 +171,16 @@ impl Tickets {
         };
         // Said in terms of the sort key, so that the index skips the other half of the table.
         let by_view = filter.view.filter(|view| *view != View::Undelivered).map(|view| view == View::Resolved);
-        if let Some(is_resolved) = by_view.or(filter.status.map(|status| status == TicketStatus::Resolved)) {
-            query = query.push(if is_resolved { " AND sort_key > " } else { " AND sort_key < " }).push_bind(RESOLVED);
-        }
-        if let Some(cursor) = &filter.cursor {
-            let (key, number) = cursor::read_pair(cursor)?;
+        let after: Option<(i64, i64)> = filter.cursor.as_deref().map(cursor::read_pair).transpose()?;
+        query = match by_view.or(filter.status.map(|status| status == TicketStatus::Resolved)) {
+            // Given two lower bounds, SQLite would start each page from this one.
+            Some(true) if after.is_none_or(|(key, _)| key <= RESOLVED) => {
+                query.push(" AND sort_key > ").push_bind(RESOLVED)
+            }
+            Some(false) => query.push(" AND sort_key < ").push_bind(RESOLVED),
+            _ => query,
+        };
+        if let Some((key, number)) = after {
             query = query.push(" AND (sort_key, number) > ").push_list([key, number]);
         }
         query = having(query, "status", filter.status);

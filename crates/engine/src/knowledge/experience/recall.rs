@@ -209,8 +209,9 @@ impl Knowledge {
     pub(crate) async fn ask_the_same(&self, question: &str, others: &[&str]) -> Vec<bool> {
         let question = Question::new(question, self.query(&personal::remove(question, &[])).await);
         let mut verdicts = Vec::new();
+        let others: Vec<_> = others.iter().map(|other| personal::remove(other, &[])).collect();
+        self.embedder.expect_queries(&others).await;
         for other in others {
-            let other = personal::remove(other, &[]);
             let meaning = self.embedder.meaning(&other).await;
             let resemblance = question.compare(&other, meaning.as_ref().map(|meaning| &meaning.vector));
             verdicts.push(!resemblance.differs && (resemblance.is_near || resemblance.closeness >= ALIKE_MEANING));
