@@ -95,8 +95,8 @@ fn local_url(listener: &Listener) -> String {
 
 fn site(engine: Arc<Engine>, shop: Option<Shop>) -> MakeSite {
     Box::new(move |hosting, entrance, closing| {
-        let extensions = (Extension(api::Closing(closing)), Extension(shop.clone()), Extension(hosting.clone()));
-        let api = api::router(engine.clone()).layer((CatchPanicLayer::new(), extensions));
+        let venue = Arc::new(api::Venue { closing, hosting: hosting.clone(), shop: shop.clone() });
+        let api = api::router(engine.clone()).layer((CatchPanicLayer::new(), Extension(venue)));
         Site { whole: guard::around(api.clone().merge(assets::router()), engine.clone(), &entrance.url), api }
     })
 }

@@ -69,3 +69,15 @@ async fn stopping_loses_no_line() {
     app.restart().await;
     assert_eq!(count(&audit(&app, "agent=a&limit=100").await), 60);
 }
+
+#[tokio::test]
+async fn a_developer_lists_traces_masked_and_reading_one_is_recorded_once() {
+    let (app, _service) = shop(json!({})).await;
+    let trace = traced(&app, json!({ "type": "human", "user_query": "Ring 13812345678" })).await;
+    assert_eq!(app.staff("dev").get("/v1/traces").await.ok()["items"][0]["headline"], "Ring ****");
+    assert_eq!(audit(&app, "action=trace.read").await, json!([]));
+    for _ in 0..2 {
+        detail(&app, &trace, 0).await;
+    }
+    assert_eq!(column(&audit(&app, "action=trace.read&staff=dev").await, "subject"), json!([trace]));
+}

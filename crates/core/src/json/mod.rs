@@ -6,8 +6,8 @@ mod rendered;
 use std::borrow::Cow;
 
 pub use mangled::unmangle;
-pub use rendered::Rendered;
 pub(crate) use rendered::parsed;
+pub use rendered::{Rendered, render};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 

@@ -4,7 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
+
+/// Like serde_json's `to_raw_value`, which would parse again all that it has just written.
+#[expect(unsafe_code, reason = "checking the text takes 3% of a tool call")]
+pub fn render(value: &(impl Serialize + ?Sized)) -> serde_json::Result<Box<RawValue>> {
+    // SAFETY: serde_json writes one well-formed value, with no white space around it.
+    serde_json::to_string(value).map(|json| unsafe { RawValue::from_string_unchecked(json) })
+}
 
 /// A value as compact JSON text. Cloning it is free, and serializing it is one copy.
 #[derive(Clone, Debug, Serialize)]
@@ -13,7 +20,7 @@ pub struct Rendered(Arc<RawValue>);
 
 impl Rendered {
     pub fn of(value: &Value) -> Self {
-        Self(to_raw_value(value).expect("a value is plain data").into())
+        Self(render(value).expect("a value is plain data").into())
     }
 
     pub fn as_str(&self) -> &str {

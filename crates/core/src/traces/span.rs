@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::label;
-use crate::json::parsed;
+use crate::json::{parsed, render};
 use crate::status::Status;
 use crate::{AgentName, Caller, SpanId, Timestamp, TraceId, Username};
 
@@ -87,7 +87,7 @@ pub type Evidence = IndexMap<Cow<'static, str>, Box<RawValue>>;
 
 /// A value that JSON cannot spell becomes the reason why.
 pub fn evidence_of(value: &(impl Serialize + ?Sized)) -> Box<RawValue> {
-    to_raw_value(value).unwrap_or_else(|error| evidence_of(error.to_string().as_str()))
+    render(value).unwrap_or_else(|error| evidence_of(error.to_string().as_str()))
 }
 
 impl Origin {

@@ -42,9 +42,9 @@ pub struct SegmentSummary {
     #[serde(rename = "i")]
     lead: SpanId,
     #[serde(rename = "n")]
-    name: String,
+    pub name: String,
     #[serde(rename = "k")]
-    kind: SpanKind,
+    pub kind: SpanKind,
     #[serde(rename = "h", default, skip_serializing_if = "Option::is_none")]
     headline: Option<String>,
     #[serde(rename = "s")]

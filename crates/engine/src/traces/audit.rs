@@ -3,6 +3,7 @@
 use reach_core::reach::Status;
 use reach_core::traces::{AuditEntry, AuditLine, Gist, Preview};
 use reach_core::{Limit, Listing, SpanId, TraceId};
+use reach_core::{Permission, Staff};
 use serde_json::Value;
 
 use super::store::{PLACE, Place, WITH_OUTLINES, outlining};
@@ -44,6 +45,16 @@ impl Traces {
         let mut tx = self.main.begin().await?;
         self.audit(&mut tx, entry).await?;
         tx.commit().await
+    }
+
+    /// Evidence is not masked, so reading it is like a reveal for someone who sees tickets masked.
+    pub async fn audit_reading(&self, staff: &Staff, trace: &TraceId) -> Result<()> {
+        let reader = (staff.username.clone(), trace.clone());
+        if !staff.may(Permission::WorkTickets) && !self.readers.contains_key(&reader) {
+            self.audit_alone(AuditEntry::by(&staff.username, "trace.read", trace)).await?;
+            self.readers.insert(reader, ());
+        }
+        Ok(())
     }
 
     /// Whether the request that `span` is part of is on disk, with this status.

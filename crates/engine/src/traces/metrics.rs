@@ -8,11 +8,11 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use reach_core::traces::SpanRecord;
 use secrecy::ExposeSecret;
 use subtle::ConstantTimeEq;
 
 use super::Traces;
+use super::block::Segment;
 use crate::{Error, Result};
 
 /// A model can make up any number of action names, and each would be a series for ever.
@@ -41,15 +41,15 @@ impl Default for Metrics {
 }
 
 impl Metrics {
-    pub fn count(&self, lead: &SpanRecord) {
-        if !lead.origin.is_request() {
+    pub fn count(&self, Segment { is_request, agent, summary, lead_us, .. }: &Segment) {
+        if !is_request {
             return;
         }
-        let kind = ("kind", <&str>::from(lead.span.kind).to_owned());
-        let action = ("action", self.action(&lead.span.name));
-        let agent = ("agent", lead.agent.as_ref().map_or_default(|name| label_value(name.as_str())));
-        let status = ("status", lead.span.status.to_string());
-        self.durations.get_or_create(&[kind.clone(), action.clone()]).observe(lead.span.duration_us() as f64 / 1e6);
+        let kind = ("kind", <&str>::from(summary.kind).to_owned());
+        let action = ("action", self.action(&summary.name));
+        let agent = ("agent", agent.as_ref().map_or_default(|name| label_value(name.as_str())));
+        let status = ("status", summary.status.to_string());
+        self.durations.get_or_create(&[kind.clone(), action.clone()]).observe(*lead_us as f64 / 1e6);
         self.requests.get_or_create(&[agent, kind, action, status]).inc();
     }
 

@@ -22,6 +22,7 @@ mod span;
 mod store;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use archive::Archive;
 pub use audit_export::AuditFormat;
@@ -29,7 +30,9 @@ pub use exchange::{Imported, TraceFormat};
 pub use filter::Filter;
 pub use inspect::SpanDetail;
 use metrics::Metrics;
+use moka::sync::Cache;
 use queue::Queue;
+use reach_core::{TraceId, Username};
 pub use span::Span;
 use store::SpanStore;
 pub(crate) use store::span_database;
@@ -53,6 +56,8 @@ pub struct Traces {
     intake: Arc<Semaphore>,
     /// Keeps an erasure from missing spans that are on their way to or from an archive.
     moving: Arc<Mutex<()>>,
+    /// Who has lately been recorded as reading which trace.
+    readers: Cache<(Username, TraceId), ()>,
 }
 
 impl Traces {
@@ -66,6 +71,7 @@ impl Traces {
             metrics: Arc::default(),
             intake: Arc::new(Semaphore::new(INTAKE_KILOBYTES)),
             moving: Arc::default(),
+            readers: Cache::builder().max_capacity(1000).time_to_live(Duration::from_hours(1)).build(),
         };
         traces.mirror(Vec::new()).await?;
         tokio::spawn(traces.clone().drain());

@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Traces;
-use super::block::Batch;
+use super::block::{Batch, Draft, Packed};
 use crate::{Error, Result};
 
 /// Half of the 100 ms within which a span is on disk. The rest is for the commit.
@@ -35,16 +35,25 @@ pub(super) struct Queue {
 
 #[derive(Default)]
 struct Waiting {
-    segments: Vec<Vec<SpanRecord>>,
-    /// Already in the main database, and on their way to the mirror.
+    spans: Draft,
+    /// On their way to the mirror.
     lines: Vec<AuditLine>,
     bytes: usize,
     last_push: usize,
 }
 
 impl Queue {
-    pub fn push_spans(&self, spans: Vec<SpanRecord>) {
-        self.push(spans.iter().map(SpanRecord::size).sum(), |waiting| waiting.segments.push(spans));
+    /// Packs them at once, while they are in the processor's cache and on the thread that allocated them.
+    pub fn push_spans(&self, spans: Vec<SpanRecord>, is_mirrored: bool) {
+        let line = spans.first().filter(|_| is_mirrored).and_then(AuditLine::of_request);
+        let copies = if line.is_some() { 2 } else { 1 };
+        match Packed::new(spans) {
+            Ok(packed) => self.push(copies * packed.size(), |waiting| {
+                waiting.spans.add(packed);
+                waiting.lines.extend(line);
+            }),
+            Err(error) => tracing::error!("{error}"),
+        }
     }
 
     pub fn push_line(&self, line: AuditLine) {
@@ -104,8 +113,8 @@ impl Traces {
     pub(super) async fn drain(self) {
         let draining = async {
             loop {
-                let Waiting { segments, lines, bytes, last_push } = self.queue.next_batch().await;
-                if let Err(error) = self.write(segments, lines).await {
+                let Waiting { spans, lines, bytes, last_push } = self.queue.next_batch().await;
+                if let Err(error) = self.write(spans, lines).await {
                     tracing::error!("{error}");
                 }
                 self.queue.unwritten_bytes.fetch_sub(bytes, Ordering::Relaxed);
@@ -115,28 +124,20 @@ impl Traces {
         self.queue.closed.run_until_cancelled(draining).await;
     }
 
-    async fn write(&self, segments: Vec<Vec<SpanRecord>>, mut lines: Vec<AuditLine>) -> Result<()> {
-        let (metrics, is_mirrored) = (self.metrics.clone(), self.workspace.config().observer.audit_log.is_some());
-        let packing = tokio::task::spawn_blocking(move || {
-            let leads = || segments.iter().filter_map(|spans| spans.first());
-            leads().for_each(|lead| metrics.count(lead));
-            if is_mirrored {
-                lines.extend(leads().filter_map(AuditLine::of_request));
-                lines.sort_by_key(|line| line.at);
-            }
-            Batch::pack(segments).map(|batch| (batch, lines))
-        });
-        let (batch, lines) = packing.await??;
+    async fn write(&self, spans: Draft, mut lines: Vec<AuditLine>) -> Result<()> {
+        let batch = tokio::task::spawn_blocking(|| spans.compressed()).await??;
+        batch.segments.iter().for_each(|placed| self.metrics.count(&placed.segment));
         while let Err(error) = self.append(&batch).await {
             tracing::error!("spans are waiting to be written: {error}");
             sleep(RETRY_AFTER).await;
         }
+        lines.sort_by_key(|line| line.at);
         self.mirror(lines).await
     }
 
     pub(super) async fn append(&self, batch: &Batch) -> Result<()> {
         self.spans.append(batch, self.clock.now()).await?;
-        self.metrics.count_stored(batch.segments.iter().map(|segment| segment.summary.span_count).sum());
+        self.metrics.count_stored(batch.segments.iter().map(|placed| placed.segment.summary.span_count).sum());
         Ok(())
     }
 }

@@ -23,6 +23,8 @@ pub struct Span {
 /// A span and its descendants, which go to the writer together when the last of them ends.
 struct Family {
     queue: Arc<Queue>,
+    /// Whether the audit log has a copy in a file.
+    is_mirrored: bool,
     born: Instant,
     born_us: i64,
     ended: Mutex<Vec<SpanRecord>>,
@@ -53,7 +55,8 @@ impl Traces {
             caller: Some(Box::new(caller.clone())),
             evidence: Evidence::with_capacity(7),
         };
-        let family = Family { queue: self.queue.clone(), born: Instant::now(), born_us, ended: Mutex::default() };
+        let (queue, is_mirrored) = (self.queue.clone(), self.workspace.config().observer.audit_log.is_some());
+        let family = Family { queue, is_mirrored, born: Instant::now(), born_us, ended: Mutex::default() };
         Span { record: Some(record), family: Arc::new(family) }
     }
 }
@@ -148,7 +151,7 @@ impl Drop for Family {
     fn drop(&mut self) {
         let spans = std::mem::take(self.ended.get_mut());
         if !spans.is_empty() {
-            self.queue.push_spans(spans);
+            self.queue.push_spans(spans, self.is_mirrored);
         }
     }
 }

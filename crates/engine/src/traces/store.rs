@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use reach_core::traces::{SegmentSummary, SpanRecord};
 use reach_core::{SpanId, Timestamp};
 
-use super::block::{Batch, Segment};
+use super::block::{Batch, Placed};
 use super::lines;
 use crate::Result;
 use crate::store::{Json, Location, Query, Schema, Store, sql};
@@ -104,9 +104,9 @@ impl SpanStore {
 }
 
 /// `seq` is that of the first of `segments`, and `batch_seq` that of the first in their batch.
-fn insert(segments: &[Segment], seq: i64, batch_seq: i64) -> Query {
+fn insert(segments: &[Placed], seq: i64, batch_seq: i64) -> Query {
     let mut query = sql("INSERT INTO span_segments VALUES ");
-    for (row, segment) in (0..).zip(segments) {
+    for (row, Placed { segment, block, first_line }) in (0..).zip(segments) {
         let next = |query: Query| query.push(", ");
         query = query.push(if row == 0 { "(" } else { ", (" }).push_bind(seq + row);
         query = next(query).push_bind(&segment.trace_id);
@@ -119,17 +119,17 @@ fn insert(segments: &[Segment], seq: i64, batch_seq: i64) -> Query {
         query = next(query).push_bind(&segment.staff);
         query = next(query).push_bind(&segment.session_id);
         query = next(query).push_bind(&segment.user_id);
-        query = next(query).push_bind(batch_seq + segment.block as i64);
-        query = next(query).push_bind(segment.first_line as i64);
+        query = next(query).push_bind(batch_seq + *block as i64);
+        query = next(query).push_bind(*first_line as i64);
         query = next(query).push_bind(segment.gist.as_str());
         query = next(query).push_bind(Json(&segment.summary)).push(")");
     }
     query
 }
 
-fn insert_outlines(segments: &[Segment], seq: i64) -> Query {
-    (0..).zip(segments).fold(sql("INSERT INTO span_outlines VALUES "), |query, (row, segment)| {
+fn insert_outlines(segments: &[Placed], seq: i64) -> Query {
+    (0..).zip(segments).fold(sql("INSERT INTO span_outlines VALUES "), |query, (row, placed)| {
         let query = query.push(if row == 0 { "(" } else { ", (" }).push_bind(seq + row);
-        query.push(", ").push_bind(Json(&segment.outlines)).push(")")
+        query.push(", ").push_bind(&placed.segment.outlines).push(")")
     })
 }

@@ -1,6 +1,6 @@
 //! The demo shop's chat. Any other workspace answers 404 here.
 
-use axum::{Extension, Json};
+use axum::Json;
 use reach_core::{Listing, Permission};
 use reach_demo::{Conversation, ConversationId, Storefront};
 use reach_engine::Error;
@@ -8,9 +8,8 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Body, Person};
+use super::extract::{At, Body, Person};
 use super::{ApiResult, Routes};
-use crate::shop::Shop;
 
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -18,17 +17,21 @@ pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_demo_conversations)).routes(routes!(send_demo_message))
 }
 
-fn storefront(Extension(shop): Extension<Option<Shop>>) -> Result<Storefront, Error> {
-    shop.and_then(|shop| shop.0.get().cloned()).ok_or_else(|| Error::not_found("demo shop in this workspace"))
+fn storefront(venue: &At) -> Result<Storefront, Error> {
+    venue
+        .shop
+        .as_ref()
+        .and_then(|shop| shop.0.get().cloned())
+        .ok_or_else(|| Error::not_found("demo shop in this workspace"))
 }
 
 /// The customers' conversations, newest first.
 #[utoipa::path(
     get, path = "/v1/demo/conversations", tag = "demo", responses((status = 200, body = Listing<Conversation>))
 )]
-async fn list_demo_conversations(shop: Extension<Option<Shop>>, person: Person) -> ApiResult<Listing<Conversation>> {
+async fn list_demo_conversations(venue: At, person: Person) -> ApiResult<Listing<Conversation>> {
     person.with(Permission::ReadTickets)?;
-    Ok(Json(storefront(shop)?.conversations().into()))
+    Ok(Json(storefront(&venue)?.conversations().into()))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -44,13 +47,9 @@ struct DemoMessage {
     post, path = "/v1/demo/messages", tag = "demo", request_body = DemoMessage,
     responses((status = 200, body = Conversation))
 )]
-async fn send_demo_message(
-    shop: Extension<Option<Shop>>,
-    person: Person,
-    Body(message): Body<DemoMessage>,
-) -> ApiResult<Conversation> {
+async fn send_demo_message(venue: At, person: Person, Body(message): Body<DemoMessage>) -> ApiResult<Conversation> {
     person.with(Permission::WorkTickets)?;
-    let storefront = storefront(shop)?;
+    let storefront = storefront(&venue)?;
     if !(1..=LONGEST_MESSAGE).contains(&message.text.trim().chars().count()) {
         return Err(Error::invalid(format!("text: 1 to {LONGEST_MESSAGE} characters")).into());
     }

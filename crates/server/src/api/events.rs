@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout_at};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::extract::{App, Closing, Credential, Query};
+use super::extract::{App, At, Credential, Query};
 use super::{ApiError, Routes};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -49,7 +49,7 @@ struct Heartbeat {
 async fn follow_events(
     State(engine): App,
     Credential(credential): Credential,
-    Closing(closing): Closing,
+    venue: At,
     headers: HeaderMap,
     Query(resume): Query<Resume>,
 ) -> Result<Sse<impl Stream<Item = Result<Message, axum::Error>>>, ApiError> {
@@ -58,7 +58,7 @@ async fn follow_events(
     let follower = engine.base.events.follow(last_id.or(resume.after)).await?;
     let listener = Listener { engine, credential, principal, follower, heartbeat_due: Instant::now() };
     let messages = stream::unfold(listener, async |mut listener| Some((listener.next().await?, listener)));
-    Ok(Sse::new(messages.take_until(closing.cancelled_owned())))
+    Ok(Sse::new(messages.take_until(venue.closing.clone().cancelled_owned())))
 }
 
 struct Listener {

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::{FromRequestParts, State};
 use http::header::AUTHORIZATION;
 use http::request::Parts;
@@ -14,6 +15,8 @@ use tokio_util::sync::CancellationToken;
 use super::ApiError;
 pub use super::body::{Body, Form, Raw};
 use crate::listener::Peer;
+use crate::shop::Shop;
+use crate::team::Hosting;
 
 pub type App = State<Arc<Engine>>;
 
@@ -85,17 +88,15 @@ impl FromRequestParts<Arc<Engine>> for Person {
     }
 }
 
-/// Cancelled when the server stops, which a stream or a long poll must not hold up.
-#[derive(Clone)]
-pub struct Closing(pub CancellationToken);
-
-impl FromRequestParts<Arc<Engine>> for Closing {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, engine: &Arc<Engine>) -> Result<Self, Infallible> {
-        Ok(parts.extensions.get().cloned().unwrap_or_else(|| Self(engine.base.scheduler.stopping().clone())))
-    }
+/// Where a request is served, apart from its engine. It is one extension, since each costs every request an allocation.
+pub struct Venue {
+    /// Cancelled when the port closes, which a stream or a long poll must not hold up.
+    pub closing: CancellationToken,
+    pub hosting: Arc<Hosting>,
+    pub shop: Option<Shop>,
 }
+
+pub type At = Extension<Arc<Venue>>;
 
 /// What a request came from. Only a proxy is believed about the address behind it.
 pub struct Visitor(pub Device);

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Agent, App, Body, Closing};
+use super::extract::{Agent, App, At, Body};
 use super::situation::{Pinned, traceparent};
 use super::{ApiResult, Routes};
 
@@ -144,7 +144,7 @@ struct ToolMessage {
 async fn call_function(
     State(engine): App,
     Agent(agent): Agent,
-    Closing(closing): Closing,
+    venue: At,
     Pinned(pinned): Pinned,
     headers: HeaderMap,
     Body(FunctionRequest { tool_call, situation }): Body<FunctionRequest>,
@@ -152,7 +152,7 @@ async fn call_function(
     let mut situation = Situation::read(pinned, situation)?;
     situation.envelope.traceparent = situation.envelope.traceparent.or_else(|| traceparent(&headers));
     let mut toolbox = engine.toolbox(&agent, situation).await?;
-    toolbox.interrupt = Some(closing);
+    toolbox.interrupt = Some(venue.closing.clone());
     let reply = toolbox.call(&tool_call.function.name, tool_call.function.arguments).await?;
     let tool_message = ToolMessage { role: "tool", tool_call_id: tool_call.id, content: reply.text() };
     Ok(Json(FunctionReply { trace_id: toolbox.caller.trace_id, reply, tool_message }))

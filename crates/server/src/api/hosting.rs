@@ -1,17 +1,15 @@
 //! Opening the engine to a team.
 
-use std::sync::Arc;
-
-use axum::{Extension, Json};
+use axum::Json;
 use reach_core::Permission;
 use reach_engine::{Error, Refusal};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Body, Person};
+use super::extract::{At, Body, Person};
 use super::{ApiResult, Routes};
-use crate::team::{Hosting, HostingState};
+use crate::team::HostingState;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(get_hosting, switch_hosting))
@@ -26,8 +24,8 @@ struct HostingSwitch {
 
 /// Whether and where a team reaches the engine, and the certificate to trust there.
 #[utoipa::path(get, path = "/v1/hosting", tag = "accounts", responses((status = 200, body = HostingState)))]
-async fn get_hosting(Extension(hosting): Extension<Arc<Hosting>>, _: Person) -> ApiResult<HostingState> {
-    Ok(Json(hosting.state().await?))
+async fn get_hosting(venue: At, _: Person) -> ApiResult<HostingState> {
+    Ok(Json(venue.hosting.state().await?))
 }
 
 /// Opens or closes the team's port, now and for later starts.
@@ -35,14 +33,10 @@ async fn get_hosting(Extension(hosting): Extension<Arc<Hosting>>, _: Person) -> 
     put, path = "/v1/hosting", tag = "accounts", request_body = HostingSwitch,
     responses((status = 200, body = HostingState))
 )]
-async fn switch_hosting(
-    Extension(hosting): Extension<Arc<Hosting>>,
-    person: Person,
-    Body(switch): Body<HostingSwitch>,
-) -> ApiResult<HostingState> {
+async fn switch_hosting(venue: At, person: Person, Body(switch): Body<HostingSwitch>) -> ApiResult<HostingState> {
     let admin = person.with(Permission::Administer)?;
     let address = switch.address.map(|typed| typed.parse()).transpose();
     let address = address.map_err(|why: String| Error::refused(Refusal::Invalid, "bad_team_address", why))?;
-    hosting.switch(&admin, address).await?;
-    Ok(Json(hosting.state().await?))
+    venue.hosting.switch(&admin, address).await?;
+    Ok(Json(venue.hosting.state().await?))
 }

@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use axum::Router;
 pub use error::{ApiError, ApiResult};
-pub use extract::Closing;
+pub(crate) use extract::Venue;
 pub use mcp::routing_headers;
 use reach_engine::{Engine, Error};
 pub use situation::{ACTIONS_HEADER, CONTEXT_HEADER, SESSION_HEADER};
@@ -63,7 +63,7 @@ fn routes() -> Routes {
         .merge(demo::routes())
 }
 
-pub fn router(engine: Arc<Engine>) -> Router {
+pub(crate) fn router(engine: Arc<Engine>) -> Router {
     Router::from(routes())
         .fallback(async |uri: http::Uri| ApiError::from(Error::not_found(format_args!("route {}", uri.path()))))
         .with_state(engine)

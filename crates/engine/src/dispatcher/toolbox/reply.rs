@@ -1,6 +1,7 @@
 //! What a model gets back from a call.
 
 use reach_core::TicketId;
+use reach_core::json::render;
 use reach_core::reach::{Fault, Outcome, Status};
 use reach_core::tools::{ToolReply, Truncation};
 use serde::Serialize;
@@ -72,7 +73,7 @@ impl ModelReply {
     }
 
     pub fn json(&self) -> Box<RawValue> {
-        serde_json::value::to_raw_value(self).expect("a reply is plain data")
+        render(self).expect("a reply is plain data")
     }
 
     /// What to put before the model in place of [`Self::json`], if the action asks for a compact result.

@@ -1,10 +1,9 @@
 //! Invites, with which people choose their own passwords.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::State;
-use axum::{Extension, Json};
 use reach_core::{Role, Staff, Timestamp, Username};
 use reach_engine::accounts::Invite;
 use secrecy::{ExposeSecret, SecretString};
@@ -13,7 +12,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::sign_ins::Token;
-use crate::api::extract::{App, Body, Form, Path, Person, Visitor};
+use crate::api::extract::{App, At, Body, Form, Path, Person, Visitor};
 use crate::api::{ApiResult, Routes};
 use crate::team::Hosting;
 
@@ -51,11 +50,11 @@ impl InviteLink {
 )]
 async fn invite_staff(
     State(engine): App,
-    Extension(hosting): Extension<Arc<Hosting>>,
+    venue: At,
     Person(admin): Person,
     Body(new): Body<NewInvite>,
 ) -> ApiResult<InviteLink> {
-    Ok(InviteLink::to(&hosting, engine.accounts.invite(Some(&admin), &new.username, &new.roles).await?).await)
+    Ok(InviteLink::to(&venue.hosting, engine.accounts.invite(Some(&admin), &new.username, &new.roles).await?).await)
 }
 
 /// Voids an account's password, sign-ins and earlier invite, and gives a new invite.
@@ -65,11 +64,11 @@ async fn invite_staff(
 )]
 async fn reset_staff(
     State(engine): App,
-    Extension(hosting): Extension<Arc<Hosting>>,
+    venue: At,
     Person(admin): Person,
     Path(username): Path<Username>,
 ) -> ApiResult<InviteLink> {
-    Ok(InviteLink::to(&hosting, engine.accounts.reset(Some(&admin), &username).await?).await)
+    Ok(InviteLink::to(&venue.hosting, engine.accounts.reset(Some(&admin), &username).await?).await)
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -4,8 +4,8 @@ mod invites;
 mod keys;
 mod sign_ins;
 
+use axum::Json;
 use axum::extract::State;
-use axum::{Extension, Json};
 use http::StatusCode;
 use reach_core::{Listing, Permission, Staff, Timestamp, Username};
 use reach_engine::accounts::{Account, AccountChange, NewAccount};
@@ -13,9 +13,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{App, Body, Path, Person};
+use super::extract::{App, At, Body, Path, Person};
 use super::{ApiError, ApiResult, Routes};
-use crate::shop::Shop;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -43,7 +42,7 @@ struct Me {
 
 /// Who is signed in, what they may do, and where.
 #[utoipa::path(get, path = "/v1/me", tag = "accounts", responses((status = 200, body = Me)))]
-async fn me(State(engine): App, Extension(shop): Extension<Option<Shop>>, Person(staff): Person) -> Json<Me> {
+async fn me(State(engine): App, venue: At, Person(staff): Person) -> Json<Me> {
     let config = engine.base.config();
     Json(Me {
         permissions: staff.permissions(),
@@ -52,7 +51,7 @@ async fn me(State(engine): App, Extension(shop): Extension<Option<Shop>>, Person
         timezone: config.timezone.name(),
         now: engine.base.clock.now(),
         version: env!("CARGO_PKG_VERSION"),
-        demo: shop.is_some(),
+        demo: venue.shop.is_some(),
     })
 }
 

@@ -9,7 +9,7 @@ mod tools;
 
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::extract::{FromRequest, Request, State};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, routing};
 use http::{HeaderMap, StatusCode};
@@ -23,7 +23,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::extract::{Agent, App, Closing, Raw};
+use super::extract::{Agent, App, At, Raw};
 use super::situation::Pinned;
 use super::{ApiError, Routes};
 
@@ -40,7 +40,7 @@ pub fn routes() -> Routes {
 struct Exchange {
     engine: Arc<Engine>,
     agent: AgentName,
-    closing: Closing,
+    venue: At,
     pinned: Pinned,
     headers: HeaderMap,
 }
@@ -48,13 +48,13 @@ struct Exchange {
 async fn serve(
     State(engine): App,
     Agent(agent): Agent,
-    closing: Closing,
+    venue: At,
     pinned: Pinned,
-    headers: HeaderMap,
-    body: Raw,
+    mut request: Request,
 ) -> Result<Response, ApiError> {
-    let body = body.checked_as_json()?;
-    let exchange = Exchange { engine, agent, closing, pinned, headers };
+    let headers = std::mem::take(request.headers_mut());
+    let body = Raw::from_request(request, &()).await?.checked_as_json()?;
+    let exchange = Exchange { engine, agent, venue, pinned, headers };
     let response = if body.trim_ascii_start().starts_with(b"[") {
         Box::pin(exchange.batch(&body)).await
     } else {

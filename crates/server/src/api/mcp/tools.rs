@@ -75,7 +75,7 @@ impl Exchange {
         let envelope = &mut situation.envelope;
         envelope.traceparent = envelope.traceparent.take().or(meta.traceparent).or_else(|| traceparent(&self.headers));
         let mut toolbox = self.engine.toolbox(&self.agent, situation).await?;
-        toolbox.interrupt = Some(self.closing.0.clone());
+        toolbox.interrupt = Some(self.venue.closing.clone());
         Ok(toolbox)
     }
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use crate::api::extract::{Anyone, App, Body, Closing, Path, Person, Query};
+use crate::api::extract::{Anyone, App, At, Body, Path, Person, Query};
 use crate::api::{ApiError, ApiResult, Routes};
 
 const LONGEST_WAIT: u64 = 300;
@@ -81,7 +81,7 @@ struct Poll {
 async fn get_ticket(
     State(engine): App,
     Anyone(reader): Anyone,
-    Closing(closing): Closing,
+    venue: At,
     Path(id): Path<TicketId>,
     Query(poll): Query<Poll>,
 ) -> ApiResult<TicketView> {
@@ -92,7 +92,7 @@ async fn get_ticket(
         tokio::select! {
             waited = engine.tickets.wait(&reader, &id) => waited?,
             () = tokio::time::sleep(Duration::from_secs(seconds)) => {}
-            () = closing.cancelled() => {}
+            () = venue.closing.cancelled() => {}
         }
     }
     let view = engine.ticket(&reader, &id).await?;

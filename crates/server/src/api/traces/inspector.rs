@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
+use reach_core::personal::mask;
 use reach_core::reach::Reply;
 use reach_core::traces::{SessionView, TraceSummary, TreeSpan};
 use reach_core::{Listing, Permission, SpanId};
@@ -48,8 +49,12 @@ async fn list_traces(
     person: Person,
     Query(filter): Query<Filter>,
 ) -> ApiResult<Listing<TraceSummary>> {
-    person.with(Permission::Inspect)?;
-    Ok(Json(engine.base.traces.list(&filter).await?))
+    let staff = person.with(Permission::Inspect)?;
+    let mut traces = engine.base.traces.list(&filter).await?;
+    if !staff.may(Permission::WorkTickets) {
+        traces.items.iter_mut().flat_map(|trace| &mut trace.headline).for_each(|words| *words = mask(words));
+    }
+    Ok(Json(traces))
 }
 
 /// Gives every span of a trace, without its evidence.
@@ -83,8 +88,10 @@ async fn search_trace(
     responses((status = 200, body = SessionView))
 )]
 async fn get_trace_session(State(engine): App, person: Person, Path(id): Path<String>) -> ApiResult<SessionView> {
-    person.with(Permission::Inspect)?;
-    Ok(Json(engine.session_of(&trace_id(&id)?).await?))
+    let (staff, id) = (person.with(Permission::Inspect)?, trace_id(&id)?);
+    let session = engine.session_of(&id).await?;
+    engine.base.traces.audit_reading(&staff, &id).await?;
+    Ok(Json(session))
 }
 
 /// Gives one span with a preview of its evidence.
@@ -97,8 +104,10 @@ async fn get_span(
     person: Person,
     Path((id, span)): Path<(String, SpanId)>,
 ) -> ApiResult<SpanDetail> {
-    person.with(Permission::Inspect)?;
-    Ok(Json(engine.base.traces.detail(&trace_id(&id)?, &span).await?))
+    let (staff, id) = (person.with(Permission::Inspect)?, trace_id(&id)?);
+    let detail = engine.base.traces.detail(&id, &span).await?;
+    engine.base.traces.audit_reading(&staff, &id).await?;
+    Ok(Json(detail))
 }
 
 /// Runs a tool call again as a dry run, or a knowledge search again, under today's config.
