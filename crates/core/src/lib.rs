@@ -39,4 +39,4 @@ pub use score::Score;
 pub use spelling::{closest, did_you_mean, is_same_name};
 pub use staff::{Permission, Role, Staff};
 pub use text::{fold, pattern};
-pub use time::{Period, Timestamp, time_zone};
+pub use time::{Period, Timestamp, time_zone, zoned_text};

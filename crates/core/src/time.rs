@@ -148,6 +148,12 @@ impl fmt::Display for Period {
     }
 }
 
+/// RFC 3339 with the zone's offset. Before standard time an offset has seconds, which it cannot spell, so that is UTC.
+pub fn zoned_text(time: DateTime<Tz>) -> String {
+    let time = time.fixed_offset();
+    if time.offset().local_minus_utc() % 60 == 0 { time.to_rfc3339() } else { time.to_utc().to_rfc3339() }
+}
+
 /// Finds an IANA time zone, in any letter case.
 pub fn time_zone(name: &str) -> Result<Tz, String> {
     TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {

@@ -5,6 +5,8 @@ parameters:
   start: { type: date, required: true }
   end: { type: date, required: true }
 timeout: 10s
+# Its data is no customer's, so `run` does not get the role's scope.
+unscoped: true
 # files: { read: [data] }
 # network: { enabled: true, whitelist: [api.example.com] }
 # env: [ORDERS_TOKEN]

@@ -112,3 +112,13 @@ async fn a_script_that_can_reach_a_host_is_a_write_and_an_invalid_result_leaves_
     assert_eq!(run(&app).await["repeated"], true);
     assert_says(&json!(app.run(&["check"]).await.ok()), "handlers.job: it is taken for a write");
 }
+
+#[tokio::test]
+async fn a_handler_gets_the_scope_unless_it_is_unscoped() {
+    let roles = json!({ "roles": { "support": { "actions": ["handlers.*"], "scope": ["customer_id"] } } });
+    for (yaml, expected) in [("", json!({ "customer_id": "c1" })), ("unscoped: true", json!({}))] {
+        let app = job(yaml, "run = lambda **given: given").config(roles.clone()).start().await;
+        let request = json!({ "type": "tool", "action": "handlers.job", "context": { "customer_id": "c1" } });
+        assert_eq!(app.agent("a").reach(request).await["result"], expected);
+    }
+}

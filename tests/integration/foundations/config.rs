@@ -77,4 +77,6 @@ fn an_approval_rule_that_could_never_apply_is_refused() {
                 - { name: pay, method: POST, path: /, params: { why: { type: string, enum: [goodwill] } }, \
                 approval: { when: { arg: why, one_of: [godwill] } } }";
     check(yaml, "5: connectors[0].actions[0].approval: the `enum` of `why` lacks \"godwill\"");
+    let joined = yaml.replace("[godwill]", "[goodwill，other]");
+    check(&joined, "5: connectors[0].actions[0].approval: `one_of` has \"goodwill，other\" as one value");
 }

@@ -95,6 +95,27 @@ async fn a_person_decides_whether_going_back_to_earlier_arguments_is_a_retry() {
 }
 
 #[tokio::test]
+async fn a_person_decides_whether_a_write_is_a_retry_once_its_opposite_has_run() {
+    let service = Service::counting().await;
+    let write = |name| json!({ "name": name, "method": "POST", "path": "/cards/${id}" });
+    let names = ["freeze_card", "unfreeze_card", "notify"];
+    let shop = Shop::at(&service.url).connector(json!({ "actions": names.map(write) }));
+    let app = shop.role(json!({ "actions": names.map(|name| format!("shop.{name}")) })).open().await;
+    for (action, status, sent) in [
+        ("freeze_card", "ok", 1),
+        ("notify", "ok", 2),
+        ("freeze_card", "ok", 2),
+        ("unfreeze_card", "ok", 3),
+        ("unfreeze_card", "ok", 3),
+        ("freeze_card", "pending", 3),
+    ] {
+        app.jump("1s").await;
+        let reply = call(&app, action, json!({ "id": "7" }), json!({})).await;
+        assert_eq!((verdict(&reply).as_str(), service.count()), (status, sent), "{action}");
+    }
+}
+
+#[tokio::test]
 async fn an_idempotent_write_or_one_that_the_service_refused_runs_again() {
     for (status, action) in [(200, json!({ "idempotent": true })), (409, json!({}))] {
         let service = Service::answering(status, json!({})).await;
@@ -153,6 +174,18 @@ async fn a_refusal_under_http_200_is_never_recorded_as_done() {
     assert_eq!((verdict(&refund(&told, 1).await).as_str(), service.count()), ("error refused", 3));
     assert_eq!(verdict(&get(&told, 1).await), "error refused");
     assert_eq!(verdict(&refund(&Shop::at(&service.url).transport(success(40001)).open().await, 1).await), "ok");
+}
+
+#[tokio::test]
+async fn an_error_quotes_nothing_of_another_customer() {
+    for (status, expected) in [(409, "error http_409"), (200, "error refused")] {
+        let service =
+            Service::answering(status, json!({ "success": false, "customer_id": "c9", "city": "Oslo" })).await;
+        let app = Shop::at(&service.url).scoped().open().await;
+        assert_says(&refund_with(&app, 1, customer("c9")).await["error"], "Oslo");
+        let reply = refund_with(&app, 1, customer("c7")).await;
+        assert_eq!((verdict(&reply).as_str(), reply.to_string().contains("Oslo")), (expected, false));
+    }
 }
 
 #[tokio::test]

@@ -134,12 +134,16 @@ impl Stance {
         self.compare(other, clash(&self.periods, &other.periods), clash(&self.numbers, &other.numbers))
     }
 
-    fn compare(&self, other: &Self, periods_differ: bool, numbers_differ: bool) -> Option<Contrast> {
+    /// Whether they name opposite verbs.
+    pub fn opposes(&self, other: &Self) -> bool {
         let only_theirs = |verb| other.verbs.contains(&verb) && !self.verbs.contains(&verb);
-        let is_opposed = self.verbs.difference(&other.verbs).any(|(pair, side)| only_theirs((*pair, !side)));
+        self.verbs.difference(&other.verbs).any(|(pair, side)| only_theirs((*pair, !side)))
+    }
+
+    fn compare(&self, other: &Self, periods_differ: bool, numbers_differ: bool) -> Option<Contrast> {
         (periods_differ.then_some(Contrast::Period))
             .or(numbers_differ.then_some(Contrast::Number))
-            .or((is_opposed || self.is_negated != other.is_negated).then_some(Contrast::Polarity))
+            .or((self.opposes(other) || self.is_negated != other.is_negated).then_some(Contrast::Polarity))
     }
 }
 

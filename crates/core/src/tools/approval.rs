@@ -122,6 +122,12 @@ impl TryFrom<Value> for Approval {
         if rules.iter().filter_map(|rule| rule.when.as_ref()).any(|when| when.over.is_some() == when.one_of.is_some()) {
             return Err("`when` needs either `over` or `one_of`".into());
         }
+        let mut choices = rules.iter().filter_map(|rule| rule.when.as_ref()?.one_of.as_ref()).flatten();
+        if let Some(choice) = choices.find(|choice| plain_text(choice).contains(['，', '、', '“', '”', '‘'])) {
+            return Err(format!(
+                "`one_of` has {choice} as one value; use the commas and quotes of an English keyboard"
+            ));
+        }
         Ok(Self(rules))
     }
 }

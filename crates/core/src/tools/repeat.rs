@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::repair::decimal;
+use crate::knowledge::Stance;
 use crate::{Period, Timestamp};
 
 /// How long a write without a key is taken for a repeat, once it was done or rejected.
@@ -32,7 +33,7 @@ pub struct Earlier {
     pub state: WriteState,
     pub changed_at: Timestamp,
     pub has_same_key: bool,
-    /// The action has since run with other arguments for the same scope.
+    /// The action has since run with other arguments for the same scope, or its opposite has.
     pub is_overtaken: bool,
 }
 
@@ -60,6 +61,12 @@ impl Earlier {
             Done | Rejected | Unknown => Repetition::Same,
         }
     }
+}
+
+/// Whether one action's name says that it undoes the other, as `unfreeze_card` does `freeze_card`.
+pub fn are_opposites(one: &str, other: &str) -> bool {
+    let stance = |name: &str| Stance::of(&name.replace(['_', '-'], " "));
+    stance(one).opposes(&stance(other))
 }
 
 /// The same text for the same arguments, whatever the order of their fields, and for `1.50` as for `1.5`.

@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use crate::is_same_name;
 use crate::json::plain_text;
 
 /// What an answer holds when the call succeeded. The outcome of a write whose answer lacks the field is unknown.
@@ -36,10 +37,10 @@ impl Success {
 
 impl Verdict {
     /// For a write to a service whose [`Success`] nobody declared.
-    pub fn by_custom(answer: &Value) -> Self {
+    pub fn by_custom(answer: &Map<String, Value>) -> Self {
         let words = |names: &[&str]| {
-            let found = names.iter().find_map(|name| answer.get(name).filter(|value| !value.is_null()));
-            found.map(|value| plain_text(value).to_lowercase())
+            let named = |name: &&str| answer.iter().find(|(own, value)| is_same_name(own, name) && !value.is_null());
+            names.iter().find_map(named).map(|(_, value)| plain_text(value).to_lowercase())
         };
         let is_good = |text: &str| {
             ["ok", "success", "成功", "操作成功", "请求成功"].contains(&text)
@@ -47,11 +48,17 @@ impl Verdict {
         };
         let (code, message) = (words(&["code", "errcode"]), words(&["msg", "message", "errmsg"]));
         let has_bad_code = code.zip(message).is_some_and(|(code, message)| !is_good(&code) && !is_good(&message));
-        let has_failed = matches!(words(&["status"]).as_deref(), Some("error" | "fail" | "failed" | "failure"));
+        let has_failed = words(&["status"]).is_some_and(|status| {
+            ["error", "fail", "failed", "failure"].contains(&&*status)
+                || status.parse().is_ok_and(|code: u16| (400..600).contains(&code))
+        });
+        let has_error = words(&["error", "errors"])
+            .is_some_and(|error| !["", "false", "none", "[]", "{}"].contains(&&*error) && !is_good(&error));
         match words(&["success", "ok"]).as_deref() {
             Some("true") => Self::Accepted,
             Some("false") => Self::Refused,
-            _ if has_bad_code || has_failed => Self::Doubtful,
+            Some("0") => Self::Doubtful,
+            _ if has_bad_code || has_failed || has_error => Self::Doubtful,
             _ => Self::Accepted,
         }
     }
@@ -70,13 +77,20 @@ mod tests {
             (json!({ "code": "200", "message": "queued" }), Verdict::Accepted),
             (json!({ "code": "10000", "msg": "Success" }), Verdict::Accepted),
             (json!({ "id": 7, "code": "SPRING25" }), Verdict::Accepted),
-            (json!("done"), Verdict::Accepted),
+            (json!({ "id": 7, "status": 2, "error": null, "errors": [] }), Verdict::Accepted),
+            (json!({ "error": 0 }), Verdict::Accepted),
+            (json!({ "Success": false }), Verdict::Refused),
             (json!({ "success": false }), Verdict::Refused),
             (json!({ "ok": false, "error": "no_such_order" }), Verdict::Refused),
             (json!({ "errcode": 40001, "errmsg": "余额不足" }), Verdict::Doubtful),
             (json!({ "status": "error" }), Verdict::Doubtful),
+            (json!({ "success": 0 }), Verdict::Doubtful),
+            (json!({ "error": "insufficient funds" }), Verdict::Doubtful),
+            (json!({ "errors": ["bad"] }), Verdict::Doubtful),
+            (json!({ "errCode": 40001, "errMsg": "no" }), Verdict::Doubtful),
+            (json!({ "status": 500, "message": "余额不足" }), Verdict::Doubtful),
         ] {
-            assert_eq!(Verdict::by_custom(&answer), verdict, "{answer}");
+            assert_eq!(Verdict::by_custom(answer.as_object().unwrap()), verdict, "{answer}");
         }
     }
 }

@@ -8,6 +8,7 @@ use bytes::Buf;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
 use reach_core::json::plain_text;
+use reach_core::zoned_text;
 use rust_decimal::Decimal;
 use serde::Serialize;
 use serde_json::Value;
@@ -149,7 +150,7 @@ fn cell(row: &PgRow, index: usize, zone: Tz) -> Converted<Value> {
         "DATE" => read(raw, is_list, same::<NaiveDate>),
         "TIME" => read(raw, is_list, same::<NaiveTime>),
         "TIMESTAMP" => read(raw, is_list, same::<NaiveDateTime>),
-        "TIMESTAMPTZ" => read(raw, is_list, |time: DateTime<Utc>| time.with_timezone(&zone).to_rfc3339()),
+        "TIMESTAMPTZ" => read(raw, is_list, |time: DateTime<Utc>| zoned_text(time.with_timezone(&zone))),
         "BYTEA" => read(raw, is_list, |bytes: Vec<u8>| BASE64_STANDARD.encode(bytes)),
         "JSON" | "JSONB" => read(raw, is_list, same::<Value>),
         "VOID" => Ok(Value::Null),

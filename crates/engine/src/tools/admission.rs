@@ -54,7 +54,11 @@ impl Tools {
         if !arguments.dropped.is_empty() {
             span.set("dropped_args", &arguments.dropped);
         }
-        let args = arguments.values;
+        let mut args = arguments.values;
+        // A service can ignore an argument, but a script's function fails on one that it does not name.
+        if let Some(args) = args.as_object_mut().filter(|_| action.config.unscoped && action.config.handler.is_some()) {
+            args.retain(|name, _| !caller.scope.0.contains_key(name) || action.signature.declares(name));
+        }
         action.connector.transport.vet(&action.config, &args).map_err(ToolReply::asking)?;
         span.set("args", &args);
 

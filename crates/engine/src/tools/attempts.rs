@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use parking_lot::Mutex;
-use reach_core::WriteId;
 use reach_core::reach::Status;
 use reach_core::tools::ActionKind;
 use reach_core::traces::SpanKind;
+use reach_core::{Caller, WriteId};
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -22,6 +22,7 @@ impl Tools {
     /// Gives the service's answer, with no secret in it.
     pub(super) async fn attempt(
         &self,
+        caller: &Caller,
         call: &Admitted,
         write: Option<&WriteId>,
         span: &mut Span,
@@ -54,7 +55,7 @@ impl Tools {
             Err(Cause::Throttled | Cause::NotTaken) => {}
             Ok(_) | Err(Cause::Refused | Cause::Unreadable) => connector.breaker.succeeded(),
         }
-        outcome
+        outcome.map_err(|failure| failure.quoting(|said| call.complaint(caller, said)))
     }
 }
 
@@ -70,6 +71,9 @@ async fn persist(call: &Admitted, request: Call<'_>, deadline: Instant, span: &S
             Err(failure) => failure,
         };
         step.set("error", &failure.fault);
+        if let Some(said) = &failure.said {
+            step.set("raw_result", said);
+        }
         step.finish(Status::Error).await;
         let may_retry = match failure.cause {
             Cause::Unreachable | Cause::Throttled => true,

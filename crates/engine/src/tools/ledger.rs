@@ -10,7 +10,7 @@ use reach_core::{Caller, Period, TicketId, Timestamp, TraceId, WriteId, fingerpr
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Admitted;
+use super::{Action, Admitted, Catalogue};
 use crate::store::{Db, Json, Query, Store, Tx, sql, text_columns};
 use crate::{Base, Clock, Error, Result};
 
@@ -55,7 +55,7 @@ pub(crate) struct Write {
 pub(crate) enum Precedent {
     None,
     Same(Box<Write>),
-    /// It was done, and the action has since run with other arguments.
+    /// It was done, and the action has since run with other arguments, or its opposite has.
     Overtaken,
     /// The idempotency key belongs to another call.
     KeyTaken,
@@ -112,14 +112,18 @@ impl Write {
         now.since(then).max(then.since(now)) <= RETRIED_WITHIN
     }
 
-    /// The agent is no part of it: a refund is the same refund whichever agent asks.
     fn series(&self) -> String {
-        fingerprint(&[&self.action, &self.caller.scope.key()])
+        series(&self.action, &self.caller)
     }
 
     fn content(&self) -> String {
         fingerprint(&[&self.series(), &canonical(&self.args)])
     }
+}
+
+/// The agent is no part of it: a refund is the same refund whichever agent asks.
+fn series(action: &str, caller: &Caller) -> String {
+    fingerprint(&[action, &caller.scope.key()])
 }
 
 fn key_of(Caller { agent, scope, idempotency_key, .. }: &Caller) -> Option<String> {
@@ -135,7 +139,13 @@ impl Ledger {
         Self { store: base.store.clone(), clock: base.clock.clone(), held: Arc::default() }
     }
 
-    pub async fn precedent(&self, tx: &mut Tx, write: &Write, is_idempotent: bool) -> Result<Precedent> {
+    pub async fn precedent(
+        &self,
+        tx: &mut Tx,
+        write: &Write,
+        action: &Action,
+        catalogue: &Catalogue,
+    ) -> Result<Precedent> {
         let (key, content) = (key_of(&write.caller), write.content());
         let select = sql("SELECT turn, asked, sent, body FROM writes WHERE ");
         let select = match &key {
@@ -169,10 +179,18 @@ impl Ledger {
         }
         let later = sql("SELECT turn FROM writes WHERE series = $1 AND turn > $2 AND sent <> $3
                          AND state IN ('sending', 'unknown', 'done') LIMIT 1");
-        let later: Option<i64> = later.bind(write.series()).bind(turn).bind(sent).optional(tx).await?;
+        let later: Option<i64> = later.bind(write.series()).bind(turn).bind(sent).optional(&mut *tx).await?;
         let (state, changed_at) = (earlier.state, earlier.changed_at);
-        let history = Earlier { state, changed_at, has_same_key, is_overtaken: later.is_some() };
-        Ok(match history.judge(is_idempotent, self.clock.now()) {
+        let mut is_overtaken = later.is_some();
+        for opposite in catalogue.opposites(action) {
+            let last =
+                sql("SELECT changed_at FROM writes WHERE series = $1 AND state IN ('sending', 'unknown', 'done')
+                            ORDER BY turn DESC LIMIT 1");
+            let last: Option<Timestamp> = last.bind(series(opposite, &write.caller)).optional(&mut *tx).await?;
+            is_overtaken |= last >= Some(changed_at);
+        }
+        let history = Earlier { state, changed_at, has_same_key, is_overtaken };
+        Ok(match history.judge(action.config.idempotent, self.clock.now()) {
             Repetition::New => Precedent::None,
             Repetition::Same => Precedent::Same(Box::new(earlier)),
             Repetition::Doubtful => Precedent::Overtaken,

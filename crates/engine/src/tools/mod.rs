@@ -100,7 +100,7 @@ impl Tools {
             span.set("cached", &true);
             return Ok(reply);
         }
-        let reply = match self.attempt(call, None, span).await {
+        let reply = match self.attempt(caller, call, None, span).await {
             Ok(raw) => self.present(caller, call, raw, span).await?,
             Err(failure) => ToolReply::faulted(Status::Error, failure.fault),
         };
@@ -117,7 +117,7 @@ impl Tools {
         call: &Admitted,
         span: &mut Span,
     ) -> (WriteState, ToolReply) {
-        let sent = self.attempt(call, Some(&write.id), span).await;
+        let sent = self.attempt(&write.caller, call, Some(&write.id), span).await;
         call.action.connector.cache.clear();
         let without_result = |why: &str| ToolReply::noting(Status::Ok, format!("It was done, but {why}."));
         let failure = match sent {

@@ -13,6 +13,22 @@ use crate::{Error, Result};
 
 const KEPT_FOR: Period = Period::hours(24);
 
+impl Admitted {
+    /// What the caller may see of the answer to a call that failed.
+    pub(super) fn complaint(&self, caller: &Caller, said: Value) -> Option<Value> {
+        let config = &self.action.config;
+        config.result_policy.complaint(self.own_part(caller, said)?, config.returns.as_ref(), &self.args)
+    }
+
+    /// An answer under our names, less what belongs to another scope.
+    fn own_part(&self, caller: &Caller, answer: Value) -> Option<Value> {
+        // Twice, because the scope's field may have its name before the renaming or after it.
+        let mut answer = withhold(&caller.scope, answer)?;
+        self.action.config.result_policy.rename(&mut answer);
+        withhold(&caller.scope, answer)
+    }
+}
+
 impl Tools {
     pub(super) async fn present(
         &self,
@@ -31,12 +47,7 @@ impl Tools {
             let fault = Fault::new("no_fields", "the answer is text, so it cannot be trimmed to the action's fields");
             return Ok(ToolReply::faulted(Status::Error, fault));
         }
-        // Twice, because the scope's field may have its name before the renaming or after it.
-        let own = withhold(&caller.scope, raw).and_then(|mut result| {
-            policy.rename(&mut result);
-            withhold(&caller.scope, result)
-        });
-        let Some(own) = own else {
+        let Some(own) = call.own_part(caller, raw) else {
             let fault = Fault::new("out_of_scope", "the result is outside this session's scope, so it is withheld");
             return Ok(ToolReply::faulted(Status::Denied, fault));
         };

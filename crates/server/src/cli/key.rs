@@ -45,7 +45,12 @@ impl Verb {
         let accounts = &engine.accounts;
         match self {
             Self::Issue { agent } => println!("{}", accounts.issue_key(None, &agent).await?.key),
-            Self::Rotate { agent, overlap } => println!("{}", accounts.rotate_keys(None, &agent, overlap).await?.key),
+            Self::Rotate { agent, overlap } => {
+                println!("{}", accounts.rotate_keys(None, &agent, overlap).await?.key);
+                if accounts.agents().await?.iter().any(|known| known.name == agent && known.has_config_key) {
+                    eprintln!("The key of {agent} in the config file still works; remove it there.");
+                }
+            }
             Self::Revoke { agent, id } => {
                 accounts.revoke_key(None, &agent, &id).await?;
                 println!("Revoked {id}.");

@@ -55,6 +55,9 @@ pub fn read(text: &str, currency: &str, unit: Unit) -> Result<Decimal, String> {
     let Some(amount) = bare.or_else(named) else {
         return Err(format!("is not an exact amount in {currency}, the only currency taken. How much is it?"));
     };
+    if bare.is_none() && places < 3 && may_be_thousands(text, amount / to_unit) {
+        return Err("has a point that may separate thousands. How much is it, with no separator?".to_owned());
+    }
     match unit {
         Unit::Minor if !amount.is_integer() => {
             Err(format!("is not a whole number of the smallest unit of {currency}. How much is it, with its currency?"))
@@ -64,6 +67,14 @@ pub fn read(text: &str, currency: &str, unit: Unit) -> Result<Decimal, String> {
         }
         _ => Ok(amount),
     }
+}
+
+/// `€1.500` is fifteen hundred in much of the world, though `1.500万` is not in doubt.
+fn may_be_thousands(text: &str, major: Decimal) -> bool {
+    text.split(|sign: char| !sign.is_ascii_digit() && sign != '.').any(|figures| {
+        let is_grouped = figures.split_once('.').is_some_and(|(whole, rest)| whole.len() <= 3 && rest.len() == 3);
+        is_grouped && decimal(figures).is_some_and(|number| number >= Decimal::ONE && number == major.abs())
+    })
 }
 
 /// Whether a number with no currency can be taken in a unit that is `places` digits below the major one.

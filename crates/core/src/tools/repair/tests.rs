@@ -181,6 +181,7 @@ fn money_is_exact_and_in_its_own_currency() {
             (ASKS, "€5|HK$5|5元|$5-$10|about $5|5 Canadian dollars"),
         ],
     );
+    check(&money("EUR"), &[("150", "€1.50|1.5 €"), ("50", "€0.500"), (ASKS, "€1.500|1.500 €")]);
     check(&money("JPY"), &[("500", "500円|500日元"), (ASKS, "0.5 yen")]);
 }
 

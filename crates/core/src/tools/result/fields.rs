@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use crate::is_same_name;
+use crate::tools::Verdict;
 
 /// What an envelope says of the call, and of further pages. Without them, a refusal would pass for an empty result,
 /// and one page for the whole list.
@@ -16,6 +17,10 @@ const MARKERS: &str = "code errcode msg message errmsg error success ok has_more
 const COUNTS: &str = "total total_count total_pages total_elements count";
 /// The objects in which an envelope gathers its markers.
 const MARKER_GROUPS: &str = "error meta links paging pagination page_info";
+
+/// The fields in which a service explains a failure, besides the markers.
+const COMPLAINTS: &str = "status errors error_code error_message error_description title detail details reason field \
+                          param loc";
 
 /// A tree of field names. One with no branches keeps everything under it, and lists are looked through.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -93,17 +98,22 @@ impl Kept {
         }
     }
 
-    /// An envelope may have a kept name too, such as `status`. What it wraps then has more of them, or is its `data`.
+    /// An envelope may have a kept name too. What it wraps is then its `data`, or else has more of them while its own
+    /// are such as `status`.
     fn is_envelope(&self, fields: &Map<String, Value>) -> bool {
         if fields.keys().any(|name| is_same_name(name, "id")) {
             return false;
         }
         let own = self.names_in(fields);
+        let speaks_of_the_call = |name: &String| name == "status" || is_among(MARKERS, name) || is_among(COUNTS, name);
+        let is_no_record = fields.keys().filter(|name| self.0.contains_key(*name)).all(speaks_of_the_call);
+        let is_bare_refusal = || !fields.values().any(holds_more) && Verdict::by_custom(fields) != Verdict::Accepted;
         own == 0
+            || is_no_record && is_bare_refusal()
             || fields.iter().filter(|(name, _)| !self.0.contains_key(*name)).any(|(name, field)| {
                 let is_payload = ["data", "result"].contains(&name.as_str());
                 let inner = self.most_names_in(field);
-                inner > own || is_payload && (inner > 0 || field.as_array().is_some_and(Vec::is_empty))
+                is_no_record && inner > own || is_payload && (inner > 0 || field.as_array().is_some_and(Vec::is_empty))
             })
     }
 
@@ -183,6 +193,22 @@ fn drop_counts(name: &str, field: &mut Value) -> bool {
         Value::Object(_) => true,
         _ => !is_among(COUNTS, name),
     }
+}
+
+/// Leaves the fields that explain a failure, and those that are named for the arguments at fault.
+pub(super) fn keep_complaints(said: &mut Value, args: &Value) {
+    match said {
+        Value::Array(items) => items.iter_mut().for_each(|item| keep_complaints(item, args)),
+        Value::Object(fields) => fields.retain(|name, field| {
+            keep_complaints(field, args);
+            is_among(MARKERS, name) || is_among(COMPLAINTS, name) || args.get(name).is_some()
+        }),
+        _ => {}
+    }
+}
+
+fn holds_more(field: &Value) -> bool {
+    field.is_object() || field.is_array()
 }
 
 fn holds_list(field: &Value) -> bool {

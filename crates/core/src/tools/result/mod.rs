@@ -103,6 +103,14 @@ impl ResultPolicy {
         Shaped { result: fitted, cut: Some((result, omitted)), is_emptied }
     }
 
+    /// What may be shown of the answer to a call that failed, if anything.
+    pub fn complaint(&self, mut said: Value, returns: Option<&Returns>, args: &Value) -> Option<Value> {
+        if self.trims(returns) {
+            fields::keep_complaints(&mut said, args);
+        }
+        (!is_hollow(&said)).then_some(said)
+    }
+
     /// The compact text form, if the policy asks for one.
     pub fn text(&self, action: &str, result: &Value) -> Option<String> {
         self.text.then(|| as_data(action, &text::compact(result)))

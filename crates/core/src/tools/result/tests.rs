@@ -29,6 +29,7 @@ fn an_envelope_is_not_taken_for_the_record_and_keeps_its_word_on_errors_and_page
         json!({ "status": "success", "data": [] }),
         json!({ "data": [{ "id": 1 }], "hasMore": true, "meta": { "total": 240 } }),
         json!({ "code": 40001, "msg": "余额不足" }),
+        json!({ "status": "error", "message": "not found" }),
     ] {
         assert_eq!(kept(&whole), whole);
     }
@@ -46,6 +47,22 @@ fn a_record_s_own_code_and_total_do_not_pass_for_an_envelope_s() {
     assert_eq!(kept(json!({ "total": 99, "meta": { "count": 2 }, "buyer": buyer })), json!({ "buyer": buyer }));
     let page = json!({ "total": 99, "data": { "buyers": [buyer] } });
     assert_eq!(kept(page.clone()), page);
+}
+
+#[test]
+fn a_record_is_no_envelope_around_a_part_that_has_more_of_the_kept_names() {
+    let order = json!({ "orderId": 1, "amount": 100, "internal": { "id": 9, "amount": 40 } });
+    assert_eq!(shape(json!({ "keep_fields": ["id", "amount"] }), order).result, json!({ "amount": 100 }));
+}
+
+#[test]
+fn a_failure_of_an_action_that_trims_shows_only_its_explanation() {
+    let policy: ResultPolicy = from_value(json!({ "keep_fields": ["id"] })).unwrap();
+    let shown = |said| policy.complaint(said, None, &json!({ "amount": 5 }));
+    let errors = json!({ "amount": ["too large"] });
+    let said = json!({ "message": "No", "errors": errors, "order": { "cost": 3 }, "cost": 3 });
+    assert_eq!(shown(said), Some(json!({ "message": "No", "errors": errors })));
+    assert_eq!(shown(json!({ "cost": 3 })), None);
 }
 
 #[test]
@@ -73,6 +90,12 @@ fn times_come_out_in_one_format() {
         assert_eq!(shape(json!({ "times": ["at"] }), json!({ "at": at })).result["at"], "2025-03-05T10:00:00+08:00");
     }
     assert_eq!(shape(json!({ "times": ["at"] }), json!({ "at": "202503051000" })).result["at"], "202503051000");
+}
+
+#[test]
+fn a_time_before_standard_time_stays_the_same_instant() {
+    let shaped = shape(json!({ "times": ["at"] }), json!({ "at": "1899-12-30T00:00:00Z" }));
+    assert_eq!(shaped.result["at"], "1899-12-30T00:00:00+00:00");
 }
 
 #[test]

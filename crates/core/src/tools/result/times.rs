@@ -1,10 +1,11 @@
 //! One format for the times that services write in many.
 
-use chrono::{DateTime, NaiveDateTime, SecondsFormat};
+use chrono::{DateTime, NaiveDateTime};
 use chrono_tz::Tz;
 use serde_json::Value;
 
 use crate::json::plain_text;
+use crate::zoned_text;
 
 const LOCAL_FORMATS: [&str; 5] =
     ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y/%m/%d %H:%M:%S", "%Y-%m-%d %H:%M", "%Y%m%d%H%M%S"];
@@ -16,7 +17,7 @@ pub fn unify(names: &[String], zone: Tz, value: &mut Value) {
         Value::Object(fields) => {
             for (name, field) in fields {
                 match names.contains(name).then(|| read(&plain_text(field), zone)).flatten() {
-                    Some(time) => *field = time.to_rfc3339_opts(SecondsFormat::AutoSi, false).into(),
+                    Some(time) => *field = zoned_text(time).into(),
                     None => unify(names, zone, field),
                 }
             }

@@ -160,7 +160,7 @@ impl Transport {
             Self::Xmlrpc(_) | Self::PythonRpc(_) => &["method", "unscoped"],
             Self::Soap(_) => &["method", "soap_action", "unscoped"],
             Self::Sql(_) => &["sql", "unscoped"],
-            Self::Script(_) => &[],
+            Self::Script(_) => &["unscoped"],
             Self::File(_) => &["path", "sheet", "columns"],
             Self::Mcp(_) => &["method", "unscoped"],
             Self::Amqp(_) => &["method", "routing_key", "unscoped"],

@@ -63,13 +63,17 @@ impl Engine {
     async fn enter_write(&self, mut write: Write, call: &mut Admitted, span: &mut Span) -> Result<Option<Write>> {
         let ledger = &self.tools.ledger;
         let mut tx = self.base.store.begin().await?;
-        let asking = match ledger.precedent(&mut tx, &write, call.action.config.idempotent).await? {
+        let asking = match ledger.precedent(&mut tx, &write, &call.action, &self.tools.catalogue()).await? {
             Precedent::KeyTaken => return tx.commit().await.map(|()| None),
             Precedent::Same(earlier) => return tx.commit().await.map(|()| Some(*earlier)),
             Precedent::Overtaken => {
-                let english = "it was done before, and the action has since run with other arguments";
-                let reason =
-                    self.base.config().language.pick(english, "此前已执行过，之后又以其他参数执行过").to_owned();
+                let english = "it was done before, and the action has since run with other arguments or been undone";
+                let reason = self
+                    .base
+                    .config()
+                    .language
+                    .pick(english, "此前已执行过，之后又以其他参数执行过或已被撤销")
+                    .to_owned();
                 let tier = call.demand.as_ref().map_or(Role::Frontline, |demand| demand.tier);
                 Some((WriteQuestion::Repeat, Demand { reason, tier }))
             }

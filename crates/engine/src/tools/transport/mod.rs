@@ -22,12 +22,16 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use posted::Posted;
+use reach_core::json::plain_text;
+use reach_core::personal::shorten;
 use reach_core::reach::Fault;
 use reach_core::{SpanId, Timestamp, WriteId};
 use serde_json::Value;
 
 use crate::config::tools::{self as config, Proto, PythonRpc};
 use crate::{Base, Result};
+
+const LONGEST_QUOTE: usize = 500;
 
 /// Nothing that an adapter gives back may hold a secret: pass it through [`secrets::Secrets`].
 #[async_trait]
@@ -97,6 +101,8 @@ pub struct Failure {
     pub cause: Cause,
     pub fault: Fault,
     pub retry_after: Option<Duration>,
+    /// The service's answer, until [`Self::quoting`] decides how much of it may be shown.
+    pub said: Option<Box<Value>>,
 }
 
 /// What a failure tells about whether the service acted. Retries, the breaker and a write's outcome follow from it.
@@ -118,7 +124,15 @@ pub enum Cause {
 
 impl Failure {
     pub fn new(cause: Cause, code: &str, message: impl Into<String>) -> Self {
-        Self { cause, fault: Fault::new(code, message), retry_after: None }
+        Self { cause, fault: Fault::new(code, message), retry_after: None, said: None }
+    }
+
+    /// Moves into the message as much of what the service said as `vet` leaves.
+    pub fn quoting(mut self, vet: impl FnOnce(Value) -> Option<Value>) -> Self {
+        if let Some(said) = self.said.take().and_then(|said| vet(*said)) {
+            self.fault.message += &format!(": {}", shorten(&plain_text(&said), LONGEST_QUOTE));
+        }
+        self
     }
 
     /// The request could not be put together.

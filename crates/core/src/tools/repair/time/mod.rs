@@ -5,12 +5,13 @@ mod digits;
 mod parts;
 mod phrases;
 
-use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, TimeZone};
+use chrono::{DateTime, Datelike, NaiveDate, TimeZone};
 use chrono_tz::Tz;
 use parts::Parts;
 
 use super::Occasion;
 use crate::tools::param::Prefer;
+use crate::zoned_text;
 
 const NO_DATE: &str = "is not one exact day of the calendar. Which date is meant, as YYYY-MM-DD?";
 
@@ -49,10 +50,7 @@ pub fn datetime(text: &str, prefer: Option<Prefer>, occasion: Occasion) -> Resul
             instant(&parts, prefer, occasion)?
         }
     };
-    // Before standard time, an offset has seconds, which RFC 3339 cannot spell.
-    let time = time.fixed_offset();
-    let time = if time.offset().local_minus_utc() % 60 == 0 { time } else { time.to_utc().fixed_offset() };
-    Ok(time.to_rfc3339_opts(SecondsFormat::AutoSi, false))
+    Ok(zoned_text(time))
 }
 
 fn instant(parts: &Parts, prefer: Option<Prefer>, occasion: Occasion) -> Result<DateTime<Tz>, String> {

@@ -4,8 +4,6 @@ use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
 use mime::Mime;
-use reach_core::json::plain_text;
-use reach_core::personal::shorten;
 use reach_core::tools::{Success, Verdict};
 use reach_core::{Period, Timestamp};
 use regex::Regex;
@@ -19,7 +17,6 @@ use crate::web::{body_within, retry_after, root_cause};
 
 /// serde_json reads 128 levels, and a result must still fit inside a ticket or a span.
 const DEEPEST: usize = 64;
-const LONGEST_COMPLAINT: usize = 500;
 
 pub struct Answer {
     /// JSON, or else text.
@@ -33,8 +30,7 @@ impl Answer {
     pub(super) fn unless_refusal(self, success: Option<&Success>, is_write: bool) -> Result<Self, Failure> {
         let verdict = match success {
             Some(success) => success.judge(&self.content),
-            None if is_write => Verdict::by_custom(&self.content),
-            None => Verdict::Accepted,
+            None => self.content.as_object().filter(|_| is_write).map_or(Verdict::Accepted, Verdict::by_custom),
         };
         let (cause, code, what) = match verdict {
             Verdict::Accepted => return Ok(self),
@@ -49,12 +45,11 @@ impl Answer {
                 "this may be a refusal, and the connector has no `success` to tell",
             ),
         };
-        let words = shorten(&plain_text(&self.content), LONGEST_COMPLAINT);
-        Err(Failure::new(cause, code, format!("{what}: {words}")))
+        Err(Failure { said: Some(Box::new(self.content)), ..Failure::new(cause, code, what) })
     }
 }
 
-/// Finds a protocol's own account of a failure in the body of a 4xx or 5xx.
+/// Finds a protocol's own account of a failure in the body of an answer.
 pub type Complaint<'a> = &'a (dyn Fn(&Value, StatusCode) -> Option<Failure> + Sync);
 
 pub async fn read(
@@ -83,12 +78,8 @@ pub async fn read(
     {
         return Err(Failure { retry_after, ..failure });
     }
-    let mut message = format!("the service answered {status}");
-    if let Some(complaint) = content.ok().filter(|complaint| !complaint.is_null()) {
-        message.push_str(": ");
-        message.push_str(&shorten(&plain_text(&complaint), LONGEST_COMPLAINT));
-    }
-    Err(Failure { retry_after, ..Failure::new(cause, &format!("http_{}", status.as_u16()), message) })
+    let (code, said) = (format!("http_{}", status.as_u16()), content.ok().filter(|said| !said.is_null()).map(Box::new));
+    Err(Failure { retry_after, said, ..Failure::new(cause, &code, format!("the service answered {status}")) })
 }
 
 /// The body as JSON, or else as text. It is not yet scrubbed.

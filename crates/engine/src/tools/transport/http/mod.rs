@@ -14,7 +14,7 @@ pub use answer::{Answer, Complaint};
 use credentials::Credentials;
 use reach_core::tools::Success;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LOCATION};
-use reqwest::{Client, Method, Request, Response, StatusCode, redirect};
+use reqwest::{Client, Method, Request, Response, StatusCode, redirect, retry};
 use url::Url;
 
 use super::secrets::{MASK, Secrets};
@@ -128,7 +128,12 @@ impl Service {
                 let is_in_doubt = failure.fault.code == "redirect" || self.success.is_some();
                 Err(Failure { cause: if is_in_doubt { Cause::Uncertain } else { Cause::Unreadable }, ..failure })
             }
-            outcome => outcome?.unless_refusal(self.success.as_ref(), is_write),
+            Err(failure) => Err(failure),
+            // A protocol knows its own `error` field better than custom does.
+            Ok(answer) => match is_write.then(|| complaint(&answer.content, StatusCode::OK)).flatten() {
+                Some(failure) => Err(failure),
+                None => answer.unless_refusal(self.success.as_ref(), is_write),
+            },
         }
     }
 
@@ -195,9 +200,13 @@ pub fn client(url: &Url, headers: HeaderMap) -> Result<Client> {
         .redirect(redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
         .pool_idle_timeout(IDLE_TIMEOUT);
-    if web::is_local(url.as_str()) && url.scheme() == "http" {
-        // Loading the system's certificates takes longer than the rest of start-up.
-        builder = builder.tls_certs_only([]);
+    if url.scheme() == "http" {
+        // reqwest copies each request in case HTTP/2 turns it away, and speaks HTTP/2 only over TLS.
+        builder = builder.retry(retry::never());
+        if web::is_local(url.as_str()) {
+            // Loading the system's certificates takes longer than the rest of start-up.
+            builder = builder.tls_certs_only([]);
+        }
     }
     builder.build().map_err(|error| Error::failed("set up an HTTP client", error))
 }

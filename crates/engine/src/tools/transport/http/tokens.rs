@@ -74,6 +74,7 @@ impl Tokens {
             return Err(failure.clone());
         }
         let outcome = issuer.issue(secrets, &self.clock).await.map(Arc::new).map_err(|failure| {
+            let failure = failure.quoting(Some);
             let cause = if failure.cause == Cause::Refused { Cause::NotTaken } else { Cause::Unreachable };
             let message = format!("could not get a token: {}", failure.fault.message);
             Failure { retry_after: failure.retry_after, ..Failure::new(cause, "sign_in_failed", message) }
