@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { CornerDownLeft, LoaderCircle, type LucideIcon } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import { type ComponentProps, memo, type ReactNode } from 'react';
 
 const VARIANTS = {
   primary: 'bg-accent text-on-accent enabled:hover:opacity-90 outline-offset-2',
@@ -33,7 +33,7 @@ export function Button(props: ButtonProps) {
       )}
       {...rest}
     >
-      {busy ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
+      {busy ? <LoaderCircle className="animate-spin" /> : Icon && <Glyph icon={Icon} />}
       {children}
       {keys && <Keys keys={keys} decorative />}
     </button>
@@ -44,7 +44,12 @@ export function IconButton({ label, ...rest }: ButtonProps & { icon: LucideIcon;
   return <Button variant="ghost" aria-label={label} title={label} {...rest} />;
 }
 
-export function Keys({ keys, decorative }: { keys: string; decorative?: boolean }) {
+/** An icon works out all its attributes at each render, which takes longer than the rest of a button. */
+const Glyph = memo(function Glyph({ icon: Icon }: { icon: LucideIcon }) {
+  return <Icon />;
+});
+
+export const Keys = memo(function Keys({ keys, decorative }: { keys: string; decorative?: boolean }) {
   const mod = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
   // As a character, the Enter sign would load another 100 kB of font for the queue.
   const enter = <CornerDownLeft role="img" aria-hidden={false} aria-label="Enter" className="inline size-2.5" />;
@@ -61,4 +66,4 @@ export function Keys({ keys, decorative }: { keys: string; decorative?: boolean 
       ))}
     </span>
   );
-}
+});
