@@ -76,6 +76,7 @@ async fn json_rpc_tells_a_refused_write_from_one_that_may_have_run() {
     for (amount, expected) in [(1, "error rpc_error"), (2, "unknown rpc_error"), (3, "unknown bad_answer")] {
         assert_eq!(verdict(&call(&app, "refund", json!({ "amount": amount })).await), expected);
     }
+    assert_eq!(call(&app, "refund", json!({ "amount": 1 })).await["error"]["message"], "No (-32602): why");
     let sent = service.seen().len();
     assert_eq!(verdict(&call(&app, "number", json!({ "amount": 3 })).await), "unknown bad_answer");
     assert_eq!(service.seen().len(), sent + 1, "a name that sounds like a read is still sent only once");

@@ -1,8 +1,8 @@
 import clsx from 'clsx';
-import { useState } from 'react';
 
 import { transport } from '@/api';
 import { useSharedWords } from '@/i18n';
+import { useStateFor } from '@/store';
 
 import { Dialog } from './Dialog';
 import { splitLinks } from './links';
@@ -11,7 +11,7 @@ import { toastError } from './toasts';
 /** What a customer or a model wrote. It stays text, and a link asks before it opens. */
 export function Prose({ children, className }: { children: string; className?: string }) {
   const words = useSharedWords();
-  const [asking, setAsking] = useState<URL>();
+  const [asking, setAsking] = useStateFor<URL>(children);
   const open = (url: URL) => {
     setAsking(undefined);
     transport.openLink(url.href).catch(toastError);

@@ -21,7 +21,7 @@ pub use grant::{Grant, Needs, covers};
 pub use param::{Param, Params};
 pub use repair::Occasion;
 pub(crate) use repair::read_number;
-pub use repeat::{Earlier, Repetition, WriteState, are_opposites, canonical};
+pub use repeat::{Earlier, Repetition, WriteState, canonical, undoes};
 pub use result::{Omission, ResultPolicy, Returns, Shaped, Truncation, as_data};
 pub use scope::withhold;
 pub use signature::{Arguments, Signature};

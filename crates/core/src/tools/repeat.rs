@@ -1,11 +1,14 @@
 //! What becomes of a write that was asked for before.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::repair::decimal;
 use crate::knowledge::Stance;
-use crate::{Period, Timestamp};
+use crate::{Period, Timestamp, pattern};
 
 /// How long a write without a key is taken for a repeat, once it was done or rejected.
 const REMEMBERED_FOR: Period = Period::hours(24);
@@ -63,10 +66,15 @@ impl Earlier {
     }
 }
 
-/// Whether one action's name says that it undoes the other, as `unfreeze_card` does `freeze_card`.
-pub fn are_opposites(one: &str, other: &str) -> bool {
-    let stance = |name: &str| Stance::of(&name.replace(['_', '-'], " "));
-    stance(one).opposes(&stance(other))
+/// Whether the name of the action `later` says that it undoes `earlier`, as `unfreeze_card` does `freeze_card`.
+pub fn undoes(later: &str, earlier: &str) -> bool {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]?[a-z]+|[A-Z0-9]+"));
+    let words = |name| WORD.find_iter(name).map(|word| word.as_str().to_lowercase()).collect::<Vec<_>>();
+    let (later, earlier) = (words(later), words(earlier));
+    let differing: Vec<_> = later.iter().zip(&earlier).filter(|(one, other)| one != other).collect();
+    let [(undoing, doing)] = differing[..] else { return false };
+    let unmakes = ["cancel", "delete", "void"].contains(&&**undoing) && ["create", "place", "book"].contains(&&**doing);
+    later.len() == earlier.len() && (unmakes || Stance::of(undoing).opposes(&Stance::of(doing)))
 }
 
 /// The same text for the same arguments, whatever the order of their fields, and for `1.50` as for `1.5`.
@@ -89,4 +97,23 @@ pub fn canonical(args: &Value) -> String {
     let mut args = args.clone();
     settle(&mut args);
     args.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_action_undoes_only_its_opposite_on_the_same_thing() {
+        for (later, earlier, expected) in [
+            ("unfreeze_card", "freeze_card", true),
+            ("cardLock", "cardUnlock", true),
+            ("cancel_order", "create_order", true),
+            ("create_order", "cancel_order", false),
+            ("remove_tag", "add_credit", false),
+            ("remove_order_note", "add_order", false),
+        ] {
+            assert_eq!(undoes(later, earlier), expected, "{later} after {earlier}");
+        }
+    }
 }

@@ -38,10 +38,12 @@ impl Success {
 impl Verdict {
     /// For a write to a service whose [`Success`] nobody declared.
     pub fn by_custom(answer: &Map<String, Value>) -> Self {
-        let words = |names: &[&str]| {
+        let field = |names: &[&str]| {
             let named = |name: &&str| answer.iter().find(|(own, value)| is_same_name(own, name) && !value.is_null());
-            names.iter().find_map(named).map(|(_, value)| plain_text(value).to_lowercase())
+            names.iter().find_map(named).map(|(_, value)| value)
         };
+        let lowercase = |value: &Value| plain_text(value).to_lowercase();
+        let words = |names: &[&str]| field(names).map(lowercase);
         let is_good = |text: &str| {
             ["ok", "success", "成功", "操作成功", "请求成功"].contains(&text)
                 || text.parse().is_ok_and(|code: i64| code == 0 || (200..300).contains(&code))
@@ -52,8 +54,9 @@ impl Verdict {
             ["error", "fail", "failed", "failure"].contains(&&*status)
                 || status.parse().is_ok_and(|code: u16| (400..600).contains(&code))
         });
-        let has_error = words(&["error", "errors"])
-            .is_some_and(|error| !["", "false", "none", "[]", "{}"].contains(&&*error) && !is_good(&error));
+        let is_nothing = |error: &str| ["", "false", "none", "[]", "{}"].contains(&error) || is_good(error);
+        let has_error = field(&["error", "errors"])
+            .is_some_and(|error| !is_nothing(&lowercase(error.get("code").or(error.get("count")).unwrap_or(error))));
         match words(&["success", "ok"]).as_deref() {
             Some("true") => Self::Accepted,
             Some("false") => Self::Refused,
@@ -79,6 +82,8 @@ mod tests {
             (json!({ "id": 7, "code": "SPRING25" }), Verdict::Accepted),
             (json!({ "id": 7, "status": 2, "error": null, "errors": [] }), Verdict::Accepted),
             (json!({ "error": 0 }), Verdict::Accepted),
+            (json!({ "error": { "code": 0, "message": "ok" } }), Verdict::Accepted),
+            (json!({ "error": { "code": 7 } }), Verdict::Doubtful),
             (json!({ "Success": false }), Verdict::Refused),
             (json!({ "success": false }), Verdict::Refused),
             (json!({ "ok": false, "error": "no_such_order" }), Verdict::Refused),

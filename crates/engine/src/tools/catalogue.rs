@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use reach_core::reach::Fault;
-use reach_core::tools::{ActionKind, Grant, Needs, Signature, are_opposites};
+use reach_core::tools::{ActionKind, Grant, Needs, Signature, undoes};
 use reach_core::{Authority, Caller, Limit, Listing, did_you_mean};
 use serde::Serialize;
 use serde_json::Value;
@@ -96,10 +96,7 @@ impl Catalogue {
     /// The names of the writes of its connector that undo `action`.
     pub(crate) fn opposites(&self, action: &Action) -> Vec<&str> {
         let siblings = self.actions().filter(|other| other.is_write() && other.connector.name == action.connector.name);
-        siblings
-            .filter(|other| are_opposites(&action.config.name, &other.config.name))
-            .map(|other| &*other.name)
-            .collect()
+        siblings.filter(|other| undoes(&other.config.name, &action.config.name)).map(|other| &*other.name).collect()
     }
 
     /// The actions that `caller` may use. [`Signature::schema_for_model`] gives the schema to show for each.

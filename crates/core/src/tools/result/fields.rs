@@ -18,9 +18,9 @@ const COUNTS: &str = "total total_count total_pages total_elements count";
 /// The objects in which an envelope gathers its markers.
 const MARKER_GROUPS: &str = "error meta links paging pagination page_info";
 
-/// The fields in which a service explains a failure, besides the markers.
-const COMPLAINTS: &str = "status errors error_code error_message error_description title detail details reason field \
-                          param loc";
+/// The fields in which a service explains a failure, besides the markers and those that speak of an error.
+const COMPLAINTS: &str = "status title detail details reason field param loc sub_code sub_msg return_code return_msg \
+                          err_code_des decline_code";
 
 /// A tree of field names. One with no branches keeps everything under it, and lists are looked through.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -98,22 +98,26 @@ impl Kept {
         }
     }
 
-    /// An envelope may have a kept name too. What it wraps is then its `data`, or else has more of them while its own
-    /// are such as `status`.
+    /// An envelope may have a kept name too, such as `status`. What it wraps then has more of them, or is its `data`.
     fn is_envelope(&self, fields: &Map<String, Value>) -> bool {
         if fields.keys().any(|name| is_same_name(name, "id")) {
             return false;
         }
-        let own = self.names_in(fields);
-        let speaks_of_the_call = |name: &String| name == "status" || is_among(MARKERS, name) || is_among(COUNTS, name);
-        let is_no_record = fields.keys().filter(|name| self.0.contains_key(*name)).all(speaks_of_the_call);
-        let is_bare_refusal = || !fields.values().any(holds_more) && Verdict::by_custom(fields) != Verdict::Accepted;
-        own == 0
-            || is_no_record && is_bare_refusal()
-            || fields.iter().filter(|(name, _)| !self.0.contains_key(*name)).any(|(name, field)| {
+        let (kept, others): (Vec<_>, Vec<_>) = fields.iter().partition(|(name, _)| self.0.contains_key(*name));
+        let speaks_of_the_call =
+            kept.iter().all(|(name, _)| [MARKERS, COUNTS, "status"].iter().any(|of| is_among(of, name)));
+        if speaks_of_the_call && !fields.values().any(holds_more) && Verdict::by_custom(fields) != Verdict::Accepted {
+            return true;
+        }
+        // Such as an order with its `orderId`, its `amount` and a private part that has an amount too.
+        let is_record =
+            !speaks_of_the_call && others.iter().any(|(name, _)| name.ends_with("Id") || name.ends_with("_id"));
+        kept.is_empty()
+            || others.iter().any(|(name, field)| {
                 let is_payload = ["data", "result"].contains(&name.as_str());
                 let inner = self.most_names_in(field);
-                is_no_record && inner > own || is_payload && (inner > 0 || field.as_array().is_some_and(Vec::is_empty))
+                inner > kept.len() && (!is_record || field.is_array())
+                    || is_payload && (inner > 0 || field.as_array().is_some_and(Vec::is_empty))
             })
     }
 
@@ -197,13 +201,22 @@ fn drop_counts(name: &str, field: &mut Value) -> bool {
 
 /// Leaves the fields that explain a failure, and those that are named for the arguments at fault.
 pub(super) fn keep_complaints(said: &mut Value, args: &Value) {
-    match said {
-        Value::Array(items) => items.iter_mut().for_each(|item| keep_complaints(item, args)),
-        Value::Object(fields) => fields.retain(|name, field| {
-            keep_complaints(field, args);
-            is_among(MARKERS, name) || is_among(COMPLAINTS, name) || args.get(name).is_some()
-        }),
-        _ => {}
+    let is_error = |name: &str| name.to_lowercase().contains("error");
+    let is_remarks = |field: &Value| field.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+    let mut left = vec![(said, false)];
+    while let Some((value, is_in_error)) = left.pop() {
+        match value {
+            Value::Array(items) => left.extend(items.iter_mut().map(|item| (item, is_in_error))),
+            Value::Object(fields) => {
+                fields.retain(|name, field| {
+                    let explains = is_error(name) || is_among(MARKERS, name) || is_among(COMPLAINTS, name);
+                    let is_wrapper = name == "data" && field.is_object();
+                    explains || is_wrapper || args.get(name).is_some() || is_in_error && is_remarks(field)
+                });
+                left.extend(fields.iter_mut().map(|(name, field)| (field, is_error(name))));
+            }
+            _ => {}
+        }
     }
 }
 

@@ -53,16 +53,22 @@ fn a_record_s_own_code_and_total_do_not_pass_for_an_envelope_s() {
 fn a_record_is_no_envelope_around_a_part_that_has_more_of_the_kept_names() {
     let order = json!({ "orderId": 1, "amount": 100, "internal": { "id": 9, "amount": 40 } });
     assert_eq!(shape(json!({ "keep_fields": ["id", "amount"] }), order).result, json!({ "amount": 100 }));
+    let page = json!({ "shopId": 1, "currency": "CNY", "orders": [{ "id": 9, "currency": "CNY" }] });
+    assert_eq!(shape(json!({ "keep_fields": ["id", "currency"] }), page).result["orders"][0]["id"], 9);
 }
 
 #[test]
 fn a_failure_of_an_action_that_trims_shows_only_its_explanation() {
     let policy: ResultPolicy = from_value(json!({ "keep_fields": ["id"] })).unwrap();
     let shown = |said| policy.complaint(said, None, &json!({ "amount": 5 }));
-    let errors = json!({ "amount": ["too large"] });
+    let errors = json!({ "amount": "too large", "base": ["already refunded"] });
     let said = json!({ "message": "No", "errors": errors, "order": { "cost": 3 }, "cost": 3 });
     assert_eq!(shown(said), Some(json!({ "message": "No", "errors": errors })));
-    assert_eq!(shown(json!({ "cost": 3 })), None);
+    assert_eq!(
+        shown(json!({ "data": { "reason": "Closed", "cost": 3 } })),
+        Some(json!({ "data": { "reason": "Closed" } }))
+    );
+    assert_eq!(shown(json!({ "cost": 3, "tags": ["fraud"] })), None);
 }
 
 #[test]

@@ -34,6 +34,6 @@ impl Protocol for Graphql {
         let message = errors.iter().map(describe).collect::<Vec<_>>().join("; ");
         // By the specification, `data` is absent exactly when execution never began.
         let blame = if content.get("data").is_some() { Blame::Server } else { Blame::Unstated };
-        Some(Err(Fault { code: "graphql_error", message, blame }))
+        Some(Err(Fault { code: "graphql_error", message, detail: None, blame }))
     }
 }

@@ -25,13 +25,12 @@ impl Protocol for Jsonrpc {
             return content.get("result").cloned().map(Ok);
         }
         let code = error["code"].as_i64()?;
-        let detail = error.get("data").map_or_default(|data| format!(": {}", plain_text(data)));
-        let message = format!("{} ({code}){detail}", plain_text(&error["message"]));
+        let message = format!("{} ({code})", plain_text(&error["message"]));
         let blame = match code {
             -32700 | -32602..=-32600 => Blame::Request,
             -32603 | -32099..=-32000 => Blame::Server,
             _ => Blame::Unstated,
         };
-        Some(Err(Fault { code: "rpc_error", message, blame }))
+        Some(Err(Fault { code: "rpc_error", message, detail: error.get("data").cloned(), blame }))
     }
 }

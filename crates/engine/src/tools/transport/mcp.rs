@@ -84,12 +84,17 @@ impl Mcp {
     }
 
     fn result(&self, result: CallToolResult, is_write: bool) -> Result<Value, Failure> {
-        let mut parts: Vec<_> = result.content.iter().map(text).collect();
+        let parts: Vec<_> = result.content.iter().map(text).collect();
         if result.is_error == Some(true) {
-            parts.extend(result.structured_content.filter(|_| parts.is_empty()).map(|detail| detail.to_string()));
             // SDKs report any exception this way, a timeout of the service behind the tool included.
             let cause = if is_write { Cause::Uncertain } else { Cause::Refused };
-            return Err(self.complaint(cause, "tool_error", parts.join("\n")));
+            let text = parts.join("\n");
+            let structured = result.structured_content.filter(|_| parts.is_empty());
+            let Some(mut said) = structured.or_else(|| http::decode(&text, false).ok().filter(Value::is_object)) else {
+                return Err(self.complaint(cause, "tool_error", text));
+            };
+            self.server.secrets.scrub(&mut said);
+            return Err(Failure { said: Some(Box::new(said)), ..Failure::new(cause, "tool_error", "the tool failed") });
         }
         // As JSON wherever it is JSON, so that the scope and the kept fields apply.
         let mut value = match (result.structured_content, &parts[..]) {

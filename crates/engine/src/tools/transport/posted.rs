@@ -29,6 +29,8 @@ pub trait Protocol: Send + Sync {
 pub struct Fault {
     pub code: &'static str,
     pub message: String,
+    /// Whatever else the service attached, which may be a customer's data.
+    pub detail: Option<Value>,
     pub blame: Blame,
 }
 
@@ -78,7 +80,10 @@ impl<P: Protocol> Transport for Posted<P> {
                 // Many services report "no such order" as their own fault, so a read's is not held against them.
                 Blame::Server | Blame::Unstated => Cause::Refused,
             };
-            Failure::new(cause, fault.code, shorten(&fault.message, LONGEST_FAULT))
+            Failure {
+                said: fault.detail.map(Box::new),
+                ..Failure::new(cause, fault.code, shorten(&fault.message, LONGEST_FAULT))
+            }
         };
         let complaint = |content: &Value, status: StatusCode| {
             let is_customary = P::FAULTS_WITH_500 && status == StatusCode::INTERNAL_SERVER_ERROR;
@@ -91,8 +96,12 @@ impl<P: Protocol> Transport for Posted<P> {
             }
             answer => answer?,
         };
-        let foreign =
-            || Fault { code: "bad_answer", message: format!("the answer is not {}", P::NAME), blame: Blame::Server };
+        let foreign = || Fault {
+            code: "bad_answer",
+            message: format!("the answer is not {}", P::NAME),
+            detail: None,
+            blame: Blame::Server,
+        };
         self.protocol.decode(&answer.content).unwrap_or_else(|| Err(foreign())).map_err(|fault| failure(fault, false))
     }
 

@@ -35,7 +35,7 @@ impl Protocol for Xmlrpc {
         // Codes have no fixed meaning, beyond a convention for requests that cannot be parsed or dispatched.
         let is_about_request = matches!(fault["faultCode"].as_i64(), Some(-32702..=-32700 | -32602..=-32600));
         let blame = if is_about_request { Blame::Request } else { Blame::Server };
-        Some(Err(Fault { code: "rpc_error", message, blame }))
+        Some(Err(Fault { code: "rpc_error", message, detail: None, blame }))
     }
 }
 

@@ -58,12 +58,12 @@ impl Protocol for Soap {
         let part = |old, new: &[&str]| fault.find(&[old]).or_else(|| fault.find(new));
         let code = part("faultcode", &["Code", "Value"])?.text.trim().rsplit(':').next()?;
         let reason = part("faultstring", &["Reason", "Text"]).map_or("", |reason| reason.text.trim());
-        let detail = part("detail", &["Detail"]).map(|detail| format!(": {}", plain_text(&read(detail))));
+        let detail = part("detail", &["Detail"]).map(read);
         let is_about_request =
             matches!(code.split('.').next()?, "Client" | "Sender" | "VersionMismatch" | "MustUnderstand");
-        let message = format!("{reason} ({code}){}", detail.unwrap_or_default());
+        let message = format!("{reason} ({code})");
         let blame = if is_about_request { Blame::Request } else { Blame::Server };
-        Some(Err(Fault { code: "soap_fault", message, blame }))
+        Some(Err(Fault { code: "soap_fault", message, detail, blame }))
     }
 }
 
